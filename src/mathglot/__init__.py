@@ -1,0 +1,48 @@
+"""Measure and train mathematical reasoning in 18 languages."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from mathglot.errors import MathglotError
+from mathglot.version import __version__
+
+if TYPE_CHECKING:
+    from mathglot.analysis.estimates import Estimate
+    from mathglot.analysis.summary import Summary
+    from mathglot.api import run_task
+    from mathglot.benchmarks import Problem, load
+    from mathglot.checker import Verdict, check
+    from mathglot.config import TaskConfig
+
+__all__ = [
+    "Estimate",
+    "MathglotError",
+    "Problem",
+    "Summary",
+    "TaskConfig",
+    "Verdict",
+    "__version__",
+    "check",
+    "load",
+    "run_task",
+]
+
+# Imported on first use, so that a trainer that wants `check` pays for nothing else.
+_HOMES = {
+    "Estimate": "analysis.estimates",
+    "Problem": "benchmarks",
+    "Summary": "analysis.summary",
+    "TaskConfig": "config",
+    "Verdict": "checker",
+    "check": "checker",
+    "load": "benchmarks",
+    "run_task": "api",
+}
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> object:
+        if name not in _HOMES:
+            raise AttributeError(f"module 'mathglot' has no attribute {name!r}")
+        value = globals()[name] = getattr(import_module(f"mathglot.{_HOMES[name]}"), name)
+        return value

@@ -1,0 +1,27 @@
+"""One question in one language."""
+
+from dataclasses import dataclass
+
+LEVELS = ("low", "medium", "high", "top")
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Problem:
+    id: str
+    """Unique within its benchmark."""
+    item: str
+    """The same for all translations of one problem."""
+    language: str
+    level: str | None = None
+    question: str
+    answer: str
+    """The gold, as published."""
+    erratum: str | None = None
+    """What a malformed gold means. It is accepted beside `answer`."""
+    integer: bool = False
+    """The benchmark's answers are whole numbers; see `check`."""
+    family: str | None = None
+    """Shared by items that are variants of each other, such as those from one template."""
+    solution: str | None = None
+    fault: str | None = None
+    """Why the question or its gold is in doubt. It is scored as published all the same."""
