@@ -1,0 +1,45 @@
+"""What the checker says about a reply."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+Reason = Literal[
+    "correct",
+    "wrong",
+    "no_answer",
+    "hedged",
+    "unreadable",
+    "too_costly",
+    "bad_gold",
+    "truncated",
+    "failed",
+]
+"""Why a reply scored as it did. Only runs give `truncated` and `failed`."""
+
+
+@dataclass(frozen=True, slots=True)
+class Verdict:
+    """The outcome of grading one reply."""
+
+    correct: bool
+    reason: Reason
+    answer: str | None = None
+    """The answer found in the reply, as written there. A very long one is clipped."""
+    decided_by: str = "exact"
+    """The grader that had the last word."""
+
+    def __bool__(self) -> bool:
+        # Without this, `if check(gold, reply):` would reward every reply.
+        return self.correct
+
+
+@dataclass(frozen=True, slots=True)
+class Explanation:
+    """A verdict and the steps that led to it. A step that was never reached is None."""
+
+    verdict: Verdict
+    found_by: str | None
+    """The rule that picked the answer out of the reply."""
+    gold_read_as: str | None
+    answer_read_as: str | None
+    why: str
