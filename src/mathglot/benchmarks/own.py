@@ -1,0 +1,67 @@
+"""A user's own problems, from a table."""
+
+import hashlib
+from collections import Counter
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+from mathglot.benchmarks.benchmark import Benchmark, Selection
+from mathglot.benchmarks.problem import Problem
+from mathglot.benchmarks.prompts import NATIVE
+from mathglot.errors import InputError
+from mathglot.files.tables import Row, read_table
+
+
+def from_file(path: Path, name: str) -> Benchmark:
+    return Benchmark(
+        name=name,
+        title=name,
+        read=partial(_read, path),
+        languages=(),
+        template=NATIVE,
+        options=frozenset({"columns", "decimal", "encoding", "language"}),
+    )
+
+
+def problem_from(row: Row) -> Problem:
+    """Rows that share an `item`, or else an `id`, are translations of one problem."""
+    question, gold, language = row.text("question").strip(), row.text("answer"), row.text("language")
+    # Without an id, one made from the content lets two files be compared in any order.
+    content = f"{question}\n{gold}" if question else f"{row.path.name}\n{row.number}"
+    digest = hashlib.sha256(content.encode(errors="replace")).hexdigest()[:12]
+    name = row.text("id").strip() or digest
+    # A worked solution in GSM8K's style ends on its gold.
+    working, _, final = gold.rpartition("\n#### ")
+    return Problem(
+        id=name if language in name.replace("_", "-").split("-") else f"{name}-{language}",
+        item=row.text("item").strip() or name,
+        language=language,
+        level=row.text("level").strip().casefold() or None,
+        question=question,
+        answer=final,
+        integer=row.text("integer").strip().casefold() in ("true", "1", "yes"),
+        solution=gold if working else None,
+    )
+
+
+def _read(path: Path, selection: Selection) -> list[Problem]:
+    problems = []
+    uses: Counter[str] = Counter()
+    for row in read_table(path, ["question", "answer"], selection.layout):
+        problem = problem_from(row)
+        if not problem.question or not problem.answer:
+            what = "answer" if problem.question else "question"
+            raise InputError(f"{row.where}: the {what} is empty. Fill it in or remove the row.")
+        uses[problem.id] += 1
+        if uses[problem.id] > 1 and row.text("id"):
+            raise InputError(f"{row.where}: an earlier row has the id {row.text('id')!r} too.")
+        if uses[problem.id] > 1:
+            problem = replace(problem, id=f"{problem.id}-{uses[problem.id]}")
+        problems.append(problem)
+    return [
+        problem
+        for problem in problems
+        if problem.language in (selection.languages or [problem.language])
+        and problem.level in (selection.levels or [problem.level])
+    ]

@@ -1,0 +1,41 @@
+"""Data sets from the Hugging Face hub, through its usual cache."""
+
+import logging
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+
+log = logging.getLogger(__name__)
+
+
+class HubError(Exception):
+    """The hub could not be reached, or does not have the repository."""
+
+
+def snapshot(repository: str, patterns: Sequence[str], expected: Sequence[str]) -> Path:
+    """The cached folder with a repository's files that match `patterns`.
+
+    The hub is not asked again once the cache holds every `expected` file.
+    """
+    from huggingface_hub import snapshot_download
+
+    def fetch(offline: bool) -> Path:
+        return Path(
+            snapshot_download(
+                repository,
+                repo_type="dataset",
+                allow_patterns=list(patterns),
+                local_files_only=offline,
+            )
+        )
+
+    with suppress(OSError, ValueError):
+        cached = fetch(offline=True)
+        if all((cached / name).is_file() for name in expected):
+            return cached
+    log.info("Fetching %s from the Hugging Face hub.", repository)
+    try:
+        return fetch(offline=False)
+    except Exception as error:  # Which errors depends on the HTTP library of the client's version.
+        cause = error.__cause__ or error
+        raise HubError(str(cause).strip().partition("\n")[0][:200] or repr(cause)) from None

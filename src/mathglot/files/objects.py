@@ -1,0 +1,110 @@
+"""Formats whose rows name their own fields: JSON Lines, JSON, Parquet and Arrow."""
+
+import json
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from mathglot.errors import InputError
+from mathglot.files.text import encoding_of, read_lines
+
+MAX_JSON_BYTES = 256 * 2**20
+_BATCH_ROWS = 256
+
+Objects = Iterator[tuple[int, dict[str, Any]]]
+"""Each row with its number, counted from 1."""
+
+# Numbers stay text, so that no gold passes through a float.
+_DECODER = json.JSONDecoder(parse_float=str, parse_int=str, parse_constant=lambda _: None)
+
+
+def json_lines(path: Path, encoding: str | None = None) -> Objects:
+    for number, line in enumerate(read_lines(path, encoding or encoding_of(path)), 1):
+        if line.strip():
+            yield number, _object(_decode(line, path, number), path, number)
+
+
+def json_document(path: Path, encoding: str | None = None) -> Objects:
+    """A list of rows, bare or as the only list in an object, or JSON Lines under another name."""
+    encoding = encoding or encoding_of(path)
+    if _is_json_lines(path, encoding):
+        yield from json_lines(path, encoding)
+        return
+    if path.stat().st_size > MAX_JSON_BYTES:
+        raise InputError(
+            f"{path} is over the limit of {MAX_JSON_BYTES >> 20} MiB for one JSON document. "
+            "Save it as JSON Lines, which can be any size."
+        )
+    document = _decode("".join(read_lines(path, encoding)), path, 1)
+    if isinstance(document, dict):
+        tables = [v for v in document.values() if isinstance(v, list) and v and type(v[0]) is dict]
+        document = tables[0] if len(tables) == 1 else [document]
+    for number, row in enumerate(document if isinstance(document, list) else [document], 1):
+        yield number, _object(row, path, number)
+
+
+def columnar(path: Path) -> Objects:
+    """A Parquet file, or an Arrow file or stream."""
+    import pyarrow
+
+    number = 0
+    try:
+        for batch in _batches(path):
+            # Arrow prints a float32 as it was meant: 0.1, where Python gives 0.10000000149.
+            columns = [
+                column.cast("string") if pyarrow.types.is_floating(column.type) else column
+                for column in batch.columns
+            ]
+            for cells in zip(*(column.to_pylist() for column in columns), strict=True):
+                number += 1
+                yield number, dict(zip(batch.schema.names, cells, strict=True))
+    except (pyarrow.ArrowException, OSError) as error:
+        raise InputError(
+            f"{path} is not a whole {path.suffix[1:].title()} file ({error}). "
+            "Copy or download it again; a Git clone needs `git lfs pull`."
+        ) from None
+
+
+def _batches(path: Path) -> Iterator[Any]:
+    import pyarrow.ipc
+    import pyarrow.parquet
+
+    with path.open("rb") as file:
+        magic = file.read(6)
+    if path.suffix.lower() == ".parquet":
+        with pyarrow.parquet.ParquetFile(path, buffer_size=2**20, pre_buffer=False) as table:
+            yield from table.iter_batches(_BATCH_ROWS, use_threads=False)
+    elif magic == b"ARROW1":
+        with pyarrow.ipc.open_file(path) as reader:
+            yield from map(reader.get_batch, range(reader.num_record_batches))
+    else:
+        with pyarrow.ipc.open_stream(path) as reader:
+            yield from reader
+
+
+def _is_json_lines(path: Path, encoding: str) -> bool:
+    lines = (line for line in read_lines(path, encoding) if line.strip())
+    try:
+        return isinstance(_DECODER.decode(next(lines, "")), dict) and next(lines, None) is not None
+    except (ValueError, RecursionError):
+        return False
+
+
+def _decode(text: str, path: Path, first_line: int) -> Any:
+    try:
+        return _DECODER.decode(text.rstrip())
+    except json.JSONDecodeError as error:
+        raise InputError(
+            f"{path}, line {first_line + error.lineno - 1}: not valid JSON ({error.msg}, at "
+            f"column {error.colno}). Mend or remove that line."
+        ) from None
+    except RecursionError:
+        raise InputError(f"{path}, line {first_line}: nested too deeply. Remove it.") from None
+
+
+def _object(row: Any, path: Path, number: int) -> dict[str, Any]:
+    if not isinstance(row, dict):
+        raise InputError(
+            f'{path}, row {number}: expected an object such as {{"question": ..., "answer": ...}}.'
+        )
+    return row

@@ -1,0 +1,93 @@
+"""The three grading rules."""
+
+import os
+import re
+from concurrent.futures import Future
+from dataclasses import replace
+from functools import partial
+from typing import Literal, Self
+
+from mathglot.checker import Verdict, check, same_text, without_reasoning
+from mathglot.grading.workers import Comparison, Workers
+
+Rule = Literal["auto", "exact", "math-verify"]
+Ruling = Verdict | Future[Verdict]
+"""A verdict at once, or later if it takes a worker. The future may raise GraderError."""
+
+CPU_SECONDS = 5
+CPU_SECONDS_IF_FLAGGED = 1
+
+_MARKED_UP = re.compile(r"\$.*\$|\\boxed|\\\(|\\\[", re.DOTALL)
+_COMMAND = re.compile(r"\\[a-zA-Z]+(\{[^{}]*\})?|\b(a?r?c?(sin|cos|tan)|log|exp|sqrt|and)\b")
+_PROSE = re.compile(r"[a-zA-Z]{3}[\s:]|[^\W\da-zA-Zα-ωΑ-Ω_²³]{2}|\n|####|<answer>")
+
+
+class Grader:
+    def __init__(self, rule: Rule = "auto") -> None:
+        self.rule = rule
+        # More workers than cores, so that a few slow answers leave room for quick ones.
+        self._workers = Workers(min(8, (os.cpu_count() or 1) + 2), seconds=CPU_SECONDS)
+        # Answers that `check` finds too costly queue apart, where they hold up no others.
+        self._slow_lane = Workers(2, seconds=CPU_SECONDS_IF_FLAGGED, niceness=10)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self._workers.close()
+        self._slow_lane.close()
+
+    def grade(
+        self, gold: str, reply: str, *, lang: str, integer: bool, erratum: str | None = None
+    ) -> Ruling:
+        golds = [gold, erratum] if erratum else [gold]
+        verdict = _best([check(each, reply, lang=lang, integer=integer) for each in golds])
+        if self.rule == "math-verify" and gold.strip():
+            pool = self._slow_lane if verdict.reason == "too_costly" else self._workers
+            return pool.submit(partial(_by_math_verify, pool, golds, without_reasoning(reply)))
+        if self.rule == "auto" and verdict.reason == "unreadable" and verdict.answer:
+            return self._workers.submit(partial(_second_opinion, self._workers, golds, verdict))
+        return verdict
+
+
+def _best(verdicts: list[Verdict]) -> Verdict:
+    """Correct against either gold. Otherwise the erratum's verdict, since it can be read."""
+    return next((verdict for verdict in verdicts if verdict.correct), verdicts[-1])
+
+
+def _by_math_verify(pool: Workers, golds: list[str], reply: str) -> Verdict:
+    bare = not _PROSE.search(_COMMAND.sub("", reply.strip()[:2000]))
+    verdicts = []
+    for gold in golds:
+        result = pool.compare(_as_latex(gold), _as_latex(reply) if bare else reply, latex_only=False)
+        verdicts.append(_verdict(result, gold, result.answer if result else None, reply))
+    return _best(verdicts)
+
+
+def _second_opinion(pool: Workers, golds: list[str], first: Verdict) -> Verdict:
+    # LaTeX only: math-verify's other rule would pick any number out of what neither can read.
+    answer = first.answer or ""
+    verdicts = [
+        _verdict(pool.compare(_as_latex(gold), _as_latex(answer), latex_only=True), gold, answer, "")
+        for gold in golds
+    ]
+    return replace(_best(verdicts), answer=answer)
+
+
+def _verdict(result: Comparison | None, gold: str, answer: str | None, reply: str) -> Verdict:
+    if result and (result.correct or result.parsed):
+        reason: Literal["correct", "wrong"] = "correct" if result.correct else "wrong"
+        return Verdict(result.correct, reason, answer, "math-verify")
+    if any(text and same_text(gold, text) for text in (answer, reply)):
+        return Verdict(True, "correct", answer or reply, "string")
+    if result is None:
+        return Verdict(False, "too_costly", answer, "math-verify")
+    return Verdict(False, "unreadable" if answer else "no_answer", answer, "string")
+
+
+def _as_latex(text: str) -> str:
+    """Unwrapped, math-verify rejects \\sqrt{3} against itself and reads 2n-1 as 2."""
+    return text if _MARKED_UP.search(text[:20_000]) else f"${text.strip().strip('$')}$"

@@ -1,0 +1,51 @@
+"""What goes to a model, and what comes back."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, Protocol
+
+
+@dataclass(frozen=True, slots=True)
+class Request:
+    messages: Sequence[Mapping[str, str]]
+    repeat: int = 0
+    stop: tuple[str, ...] = ()
+    """The prompt format's stop sequences. The user's own replace them."""
+    tools: Sequence[Mapping[str, Any]] = ()
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Completion:
+    reply: str = ""
+    reasoning: str | None = None
+    """Thinking that the endpoint sent apart from the reply."""
+    tool_calls: Sequence[Mapping[str, str]] | None = None
+    """Each with `name` and `arguments`. None if no tool was offered."""
+    finish_reason: str | None = None
+    input_tokens: int | None = None
+    output_tokens: int | None = None
+    latency: float | None = None
+    """Seconds, of the try that succeeded."""
+    model: str | None = None
+    """As the endpoint named it."""
+    error: str | None = None
+    """Why no reply came."""
+
+    @property
+    def cut_off(self) -> bool:
+        return self.finish_reason in ("length", "max_tokens", "model_length")
+
+
+class Model(Protocol):
+    async def complete(self, request: Request) -> Completion:
+        """A reply, or a completion with an `error`. Raises only when the whole run must stop."""
+
+    def sent(self) -> dict[str, Any]:
+        """The generation settings as they really apply."""
+
+    async def close(self) -> None: ...
+
+
+def well_formed(text: str) -> str:
+    """`text` with surrogate pairs joined and lone ones replaced, which UTF-8 cannot hold."""
+    return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")

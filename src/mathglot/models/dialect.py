@@ -1,0 +1,64 @@
+"""The request body, adapted to what an endpoint turns out to accept."""
+
+import logging
+from typing import Any
+
+from mathglot.errors import InputError
+from mathglot.models.completion import Request
+from mathglot.models.failures import Kind, RequestError
+from mathglot.models.generation import TRANSPORT, GenerationConfig
+
+log = logging.getLogger(__name__)
+
+
+class Dialect:
+    def __init__(self, model: str, generation: GenerationConfig) -> None:
+        self._model = model
+        chosen = generation.model_dump(exclude=set(TRANSPORT), exclude_none=True)
+        chosen |= chosen.pop("extra_body", {})
+        if "stop_seqs" in chosen:
+            chosen["stop"] = chosen.pop("stop_seqs")
+        self._chosen = chosen
+        self._defaults: dict[str, Any] = {"temperature": 0}
+        if generation.stream:
+            self._defaults |= {"stream": True, "stream_options": {"include_usage": True}}
+        self._dropped: set[str] = set()
+
+    def settings(self) -> dict[str, Any]:
+        return {k: v for k, v in self._defaults.items() if k not in self._dropped} | self._chosen
+
+    def body(self, request: Request) -> dict[str, Any]:
+        body = {"model": self._model, "messages": request.messages, **self.settings()}
+        if isinstance(body.get("seed"), int):
+            body["seed"] += request.repeat
+        if request.stop and "stop" not in self._dropped:
+            body.setdefault("stop", request.stop)
+        if request.tools:
+            body["tools"] = request.tools
+        return body
+
+    def adapt(self, body: dict[str, Any], error: RequestError) -> bool:
+        """Learn from the refusal of `body`, and say whether the next one will differ.
+
+        Many requests in flight meet the same refusal, so each is judged by what it sent.
+        """
+        if error.kind is not Kind.REFUSED:
+            return False
+        named = [field for field in body if field in str(error)]
+        if "max_tokens" in named:
+            if "max_tokens" in self._chosen:
+                log.warning("The endpoint refuses max_tokens, so max_completion_tokens is sent.")
+                self._chosen["max_completion_tokens"] = self._chosen.pop("max_tokens")
+            return True
+        for field in ("temperature", "stream_options", "stop"):
+            if field in named and field not in self._chosen:
+                if field not in self._dropped:
+                    log.warning("The endpoint refuses %s=%r, so it is left out.", field, body[field])
+                    self._dropped.add(field)
+                return True
+        if "temperature" in named:
+            raise InputError(
+                f"The endpoint refuses the temperature that you set ({error}). "
+                "Remove it from the generation config."
+            )
+        return False

@@ -1,0 +1,219 @@
+"""A model behind an OpenAI-compatible endpoint."""
+
+import asyncio
+import errno
+import json
+import logging
+import random
+import time
+import urllib.request
+from collections.abc import Sequence
+from typing import Any
+
+import aiohttp
+
+from mathglot.errors import InputError, RunStoppedError
+from mathglot.models import open_files, secrets
+from mathglot.models.completion import Completion, Request
+from mathglot.models.dialect import Dialect
+from mathglot.models.failures import Kind, RequestError
+from mathglot.models.generation import GenerationConfig
+from mathglot.models.pacing import Pacer
+from mathglot.models.replicas import Replica, Replicas
+from mathglot.models.replies import read_completion
+from mathglot.version import __version__
+
+log = logging.getLogger(__name__)
+
+TRIES = 5
+TRIES_UNDER_RATE_LIMIT = 8  # Their pauses outlast a limit that resets each minute.
+SILENCE_SECONDS = 3600  # A reasoning model that does not stream can be quiet for this long.
+_CONNECT_SECONDS = 8
+_LONGEST_PAUSE = 30
+_LONGEST_ASKED_PAUSE = 600
+
+# How many requests in a row must fail, with none succeeding, before the run stops:
+# at its start, and once the endpoint has answered.
+_STOP_AFTER: dict[Kind, tuple[int, float]] = {
+    Kind.SETUP: (3, 16),
+    Kind.UNREACHABLE: (3, 16),
+    Kind.RATE_LIMIT: (16, 16),
+    Kind.REFUSED: (64, float("inf")),
+}
+_ADVICE = {
+    401: "Check --api-key, or MATHGLOT_API_KEY or OPENAI_API_KEY.",
+    403: "Check --api-key, and that it may use this model.",
+    None: "Check --api-url, and that the server is running.",
+}
+
+
+class Endpoint:
+    def __init__(
+        self,
+        model: str,
+        urls: Sequence[str],
+        key: str | None,
+        generation: GenerationConfig,
+        *,
+        concurrency: int,
+        requests: int,
+        rate: float | None = None,
+    ) -> None:
+        open_files.reserve(min(concurrency, requests) * len(urls))
+        self._generation = generation
+        self._dialect = Dialect(model, generation)
+        self._replicas = Replicas(urls)
+        self._pacer = Pacer(concurrency, rate)
+        self._requests = requests
+        self._headers = _headers(urls, key) | (generation.extra_headers or {})
+        self._secrets = [key or "", *(s for url in urls for s in secrets.secrets_in_url(url))]
+        for value in (generation.extra_headers or {}).values():
+            self._secrets += [value, value.rpartition(" ")[2]]
+        if any(not (value.isascii() and value.isprintable()) for value in self._headers.values()):
+            raise InputError("The API key or a header has a stray character. Copy it again.")
+        self._session: aiohttp.ClientSession | None = None
+        self._successes = 0
+        self._streak = 0
+
+    def sent(self) -> dict[str, Any]:
+        settings: dict[str, Any] = secrets.public_settings(self._dialect.settings())
+        return settings
+
+    async def close(self) -> None:
+        if self._session:
+            await self._session.close()
+
+    async def complete(self, request: Request) -> Completion:
+        async with self._pacer.slot():
+            try:
+                completion = await self._with_retries(request)
+            except RequestError as error:
+                self._stop_if_hopeless(error)
+                return Completion(error=str(error))
+        self._successes += 1
+        self._streak = 0
+        self._pacer.succeeded()
+        return completion
+
+    async def _with_retries(self, request: Request) -> Completion:
+        tries, successes_then = 0, self._successes
+        while True:
+            try:
+                return await self._from_any_replica(request)
+            except RequestError as error:
+                limited = error.kind is Kind.RATE_LIMIT
+                went_down = error.kind is Kind.UNREACHABLE and self._successes
+                # Being turned away while others get through says nothing about this request.
+                if not (limited and tries and self._successes > successes_then):
+                    tries += 1
+                successes_then = self._successes
+                most = self._generation.retries
+                if most is None:
+                    most = TRIES_UNDER_RATE_LIMIT if limited else TRIES
+                if not (limited or went_down or error.kind is Kind.PASSING) or tries >= most:
+                    raise
+                await asyncio.sleep(self._pause(error, tries))
+
+    def _pause(self, error: RequestError, tries: int) -> float:
+        jitter = random.uniform(1, 1.25)
+        if error.wait is not None and error.wait >= 0:
+            return min(error.wait, _LONGEST_ASKED_PAUSE) * jitter
+        if self._generation.retry_interval is not None:
+            return self._generation.retry_interval * jitter
+        return min(2.0 ** min(tries - 1, 5), _LONGEST_PAUSE) * jitter
+
+    async def _from_any_replica(self, request: Request) -> Completion:
+        failed: dict[Replica, RequestError] = {}
+        while len(failed) < len(self._replicas.all):
+            replica = self._replicas.pick(avoid=failed)
+            url, body = replica.url, self._dialect.body(request)
+            try:
+                completion = await self._post(replica, url, body, bool(request.tools))
+            except RequestError as error:
+                if (error.status == 404 and replica.try_v1(url)) or self._dialect.adapt(body, error):
+                    continue
+                if error.kind in (Kind.REFUSED, Kind.TOO_LONG, Kind.NO_CREDIT):
+                    raise
+                lost = error.kind in (Kind.UNREACHABLE, Kind.SETUP)
+                if lost and not replica.failures and len(self._replicas.all) > 1:
+                    log.warning("%s The other URLs take its share.", error)
+                replica.failed()
+                failed[replica] = error
+            else:
+                replica.succeeded()
+                return completion
+        # The most hopeful failure decides: a dead replica must not end the tries at a live one.
+        raise min(failed.values(), key=lambda error: error.kind.value)
+
+    async def _post(
+        self, replica: Replica, url: str, body: dict[str, Any], tools: bool
+    ) -> Completion:
+        await self._pacer.turn()
+        replica.in_flight += 1
+        replica.requests += 1
+        started = time.monotonic()
+        try:
+            async with self._client().post(url, data=json.dumps(body).encode()) as response:
+                return await read_completion(response, started, tools)
+        except (RequestError, aiohttp.ClientError, OSError) as cause:
+            error = cause if isinstance(cause, RequestError) else _from_network(cause)
+            if error.kind is Kind.RATE_LIMIT:
+                self._pacer.limited(started)
+            error.args = (secrets.without(self._secrets, f"{replica}: {error}")[:600],)
+            raise error from None
+        finally:
+            replica.in_flight -= 1
+
+    def _client(self) -> aiohttp.ClientSession:
+        if self._session is None:
+            self._session = aiohttp.ClientSession(
+                headers=self._headers,
+                connector=aiohttp.TCPConnector(limit=0),
+                cookie_jar=aiohttp.DummyCookieJar(),
+                timeout=aiohttp.ClientTimeout(
+                    sock_connect=_CONNECT_SECONDS,
+                    sock_read=self._generation.timeout or SILENCE_SECONDS,
+                ),
+                # With this on, aiohttp searches the environment in a thread for each request.
+                trust_env=bool(urllib.request.getproxies().keys() & {"http", "https"}),
+            )
+        return self._session
+
+    def _stop_if_hopeless(self, error: RequestError) -> None:
+        if error.kind is Kind.NO_CREDIT:
+            raise RunStoppedError(f"The account is out of credit ({error}). Add credit.")
+        if error.kind not in _STOP_AFTER:
+            return
+        self._streak += 1
+        at_start, later = _STOP_AFTER[error.kind]
+        if error.kind in (Kind.SETUP, Kind.UNREACHABLE):
+            at_start = min(at_start, self._requests)
+        if self._streak < (later if self._successes else at_start):
+            return
+        if self._successes or error.kind is Kind.RATE_LIMIT:
+            raise RunStoppedError(f"{self._streak} requests in a row failed, the last at {error}")
+        advice = _ADVICE.get(error.status, "Check --model, --api-url, --api-key and the settings.")
+        raise InputError(f"No request succeeds. {str(error).rstrip('.')}. {advice}")
+
+
+def _headers(urls: Sequence[str], key: str | None) -> dict[str, str]:
+    headers = {"Content-Type": "application/json", "User-Agent": f"mathglot/{__version__}"}
+    if key and not any("@" in url.split("/")[2] for url in urls):
+        headers["Authorization"] = f"Bearer {key}"
+    if key and any("api-version=" in url for url in urls):  # Azure's deployment routes.
+        headers["api-key"] = key
+    return headers
+
+
+def _from_network(cause: Exception) -> RequestError:
+    if isinstance(cause, OSError) and cause.errno in (errno.EMFILE, errno.ENFILE):
+        raise RunStoppedError(
+            "The open-file limit is reached. Raise it with `ulimit -n`, or lower --eval-batch-size."
+        )
+    if isinstance(cause, aiohttp.ClientConnectorError | aiohttp.ConnectionTimeoutError):
+        return RequestError(Kind.UNREACHABLE, str(cause))
+    if isinstance(cause, TimeoutError):
+        return RequestError(Kind.PASSING, "No answer within the timeout.")
+    if isinstance(cause, aiohttp.ClientResponseError | aiohttp.InvalidURL):
+        return RequestError(Kind.UNREACHABLE, "The answer is not HTTP.")
+    return RequestError(Kind.PASSING, f"The connection broke: {cause or type(cause).__name__}")

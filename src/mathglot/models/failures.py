@@ -1,0 +1,99 @@
+"""Telling what a failed request means: try again, give it up, or stop the run."""
+
+import email.utils
+import json
+import re
+import time
+from collections.abc import Mapping
+from contextlib import suppress
+from enum import Enum, auto
+from typing import Any
+
+
+class Kind(Enum):
+    """From the most hopeful to the least."""
+
+    PASSING = auto()
+    """Worth another try."""
+    RATE_LIMIT = auto()
+    UNREACHABLE = auto()
+    SETUP = auto()
+    """The URL, key or model name is wrong."""
+    NO_CREDIT = auto()
+    TOO_LONG = auto()
+    REFUSED = auto()
+    """The endpoint will not take this request as it is."""
+
+
+class RequestError(Exception):
+    def __init__(
+        self, kind: Kind, message: str, *, status: int | None = None, wait: float | None = None
+    ) -> None:
+        super().__init__(message)
+        self.kind = kind
+        self.status = status
+        self.wait = wait
+        """Seconds that the endpoint asked for before the next try."""
+
+
+# Credit is told by code alone: Gemini words its per-minute limit as OpenAI words an empty account.
+_NO_CREDIT = {"insufficient_quota", "credit_balance_exhausted"}
+_TOO_LONG = re.compile(r"context.length|exceed_context_size|prompt is too long", re.IGNORECASE)
+_WRONG_SETUP = re.compile(
+    r"api.?key|model_not_found|(invalid|unknown|no such|not a valid( \w+)?) model|pinned to"
+    r"|\bmodel\b.{0,200}?(not found|not exist)",
+    re.IGNORECASE,
+)
+_RETRY_DELAY = re.compile(r'"retryDelay":\s*"(\d+(?:\.\d+)?)s"')
+
+
+def from_response(status: int, headers: Mapping[str, str], text: str) -> RequestError:
+    """The meaning of an error response, or of an error inside a 200."""
+    error = _error_object(text)
+    code = error.get("code")
+    if status == 200:
+        status = code if isinstance(code, int) and 400 <= code < 600 else 500
+    message = " ".join(str(error.get("message") or error.get("detail") or text)[:2000].split())
+    if isinstance(parameter := error.get("param"), str) and parameter not in message:
+        message += f" ({parameter})"
+    labels = {str(code), str(error.get("type"))}
+    described = " ".join([message, *labels])
+    wait = _asked_wait(headers, text)
+
+    if labels & _NO_CREDIT or (status == 402 and wait is None):
+        kind = Kind.NO_CREDIT
+    elif status in (402, 429):
+        kind = Kind.RATE_LIMIT
+    elif _TOO_LONG.search(described):
+        kind = Kind.TOO_LONG
+    elif status in (401, 403, 404, 405, 407, 501) or status < 400:
+        kind = Kind.SETUP
+    elif status in (400, 422, 500) and _WRONG_SETUP.search(described):
+        kind = Kind.SETUP
+    elif status in (408, 409) or status >= 500:
+        kind = Kind.PASSING
+    else:
+        kind = Kind.REFUSED
+    return RequestError(kind, f"HTTP {status}: {message}", status=status, wait=wait)
+
+
+def _error_object(text: str) -> dict[str, Any]:
+    try:
+        body = json.loads(text)
+    except (ValueError, RecursionError):
+        return {}
+    if isinstance(body, list) and body:  # Gemini's form.
+        body = body[0]
+    error = body.get("error") or body if isinstance(body, dict) else body
+    return error if isinstance(error, dict) else {"message": error}
+
+
+def _asked_wait(headers: Mapping[str, str], text: str) -> float | None:
+    with suppress(KeyError, ValueError):
+        return float(headers["retry-after-ms"]) / 1000
+    with suppress(KeyError, ValueError):
+        return float(headers["retry-after"])
+    with suppress(KeyError, ValueError):
+        return email.utils.parsedate_to_datetime(headers["retry-after"]).timestamp() - time.time()
+    delay = _RETRY_DELAY.search(text)
+    return float(delay[1]) if delay else None

@@ -1,0 +1,201 @@
+"""A transformers model in this process."""
+
+import asyncio
+import threading
+import time
+import zlib
+from collections.abc import Sequence
+from typing import Any
+
+from mathglot.errors import InputError, RunStoppedError
+from mathglot.models.completion import Completion, Request
+from mathglot.models.generation import GenerationConfig
+
+MAX_TOKENS = 2048
+_SUPPORTED = {"max_tokens", "temperature", "top_p", "top_k", "seed", "stop_seqs", "repetition_penalty"}
+_GATHER_SECONDS = 0.02
+
+
+class LocalModel:
+    """Requests that arrive together are generated as one batch, in a thread."""
+
+    def __init__(self, name: str, generation: GenerationConfig, *, seed: int) -> None:
+        given = {key for key, value in generation if value is not None}
+        if unsupported := sorted(given - _SUPPORTED):
+            raise InputError(
+                f"{', '.join(unsupported)} can be set only for an endpoint. "
+                "Remove that, or serve the model and pass --api-url."
+            )
+        self._name, self._generation = name, generation
+        self._seed = seed if generation.seed is None else generation.seed
+        self._tokenizer, self._model = _load(name)
+        self._context = getattr(self._model.config.get_text_config(), "max_position_embeddings", 0)
+        ends = self._model.generation_config.eos_token_id
+        self._ends = {*(ends if isinstance(ends, list) else [ends]), self._tokenizer.eos_token_id}
+        self._ends.discard(None)
+        self._waiting: list[tuple[Request, asyncio.Future[Completion]]] = []
+        self._batcher: asyncio.Task[None] | None = None
+        self._closed = threading.Event()
+
+    def sent(self) -> dict[str, Any]:
+        return {
+            **self._sampling(),
+            "max_tokens": self._generation.max_tokens or MAX_TOKENS,
+            "seed": self._seed,
+            "device": str(self._model.device),
+            "dtype": str(self._model.dtype),
+        }
+
+    async def complete(self, request: Request) -> Completion:
+        result = asyncio.get_running_loop().create_future()
+        self._waiting.append((request, result))
+        if self._batcher is None or self._batcher.done():
+            self._batcher = asyncio.create_task(self._run_batches())
+        completion: Completion = await result
+        return completion
+
+    async def close(self) -> None:
+        self._closed.set()
+        if self._batcher:
+            await self._batcher
+
+    async def _run_batches(self) -> None:
+        while self._waiting and not self._closed.is_set():
+            await asyncio.sleep(_GATHER_SECONDS)
+            stop = self._waiting[0][0].stop
+            batch = [entry for entry in self._waiting if entry[0].stop == stop]
+            self._waiting = [entry for entry in self._waiting if entry[0].stop != stop]
+            try:
+                completions = await asyncio.to_thread(self._generate, [r for r, _ in batch])
+            except Exception as cause:  # Most often, memory ran out.
+                error = RunStoppedError(
+                    f"{self._name} failed to generate ({str(cause)[:300]}). "
+                    "If memory ran out, lower --eval-batch-size."
+                )
+                for _, result in batch:
+                    if not result.done():
+                        result.set_exception(error)
+                return
+            for (_, result), completion in zip(batch, completions, strict=True):
+                if not result.done():
+                    result.set_result(completion)
+
+    def _sampling(self) -> dict[str, Any]:
+        """Every choice spelt out, so that the checkpoint's own defaults do not slip in."""
+        settings = self._generation
+        penalty = {"repetition_penalty": settings.repetition_penalty or 1.0}
+        if not settings.temperature:
+            return {"do_sample": False, **penalty}
+        return {
+            "do_sample": True,
+            "temperature": settings.temperature,
+            "top_p": settings.top_p or 1.0,
+            "top_k": max(settings.top_k or 0, 0),
+            **penalty,
+        }
+
+    def _generate(self, requests: Sequence[Request]) -> list[Completion]:
+        prompts = [self._render(request) for request in requests]
+        special = not self._tokenizer.chat_template  # A chat template has added its own.
+        encoded = self._tokenizer(prompts, add_special_tokens=special)["input_ids"]
+        limit = self._generation.max_tokens or MAX_TOKENS
+        # A prompt that leaves less room than the limit runs alone, so that it shortens no other.
+        groups: dict[int, list[int]] = {}
+        for place, tokens in enumerate(encoded):
+            room = min(limit, self._context - len(tokens)) if self._context else limit
+            groups.setdefault(room, []).append(place)
+        too_long = Completion(error=f"The prompt fills the context of {self._context} tokens.")
+        completions = [too_long] * len(requests)
+        stop = self._generation.stop_seqs or requests[0].stop
+        for room, places in groups.items():
+            if room < 1:
+                continue
+            started = time.monotonic()
+            identity = repr([self._seed, *((prompts[p], requests[p].repeat) for p in places)])
+            rows = self._continue([encoded[p] for p in places], room, stop, identity)
+            for place, tokens in zip(places, rows, strict=True):
+                text, used, finished = self._decode(tokens, stop)
+                # Some templates open the reasoning, and a reply cut off in it must show that.
+                opened = "<think>" if prompts[place].rstrip().endswith("<think>") else ""
+                completions[place] = Completion(
+                    reply=opened + text,
+                    finish_reason="stop" if finished else "length",
+                    input_tokens=len(encoded[place]),
+                    output_tokens=used,
+                    latency=round(time.monotonic() - started, 4),
+                    model=self._name,
+                )
+        return completions
+
+    def _render(self, request: Request) -> str:
+        if not self._tokenizer.chat_template:
+            return "\n\n".join(message["content"] for message in request.messages)
+        prompt: str = self._tokenizer.apply_chat_template(
+            list(request.messages), add_generation_prompt=True, tokenize=False
+        )
+        return prompt
+
+    def _continue(
+        self, prompts: list[list[int]], room: int, stop: Sequence[str], identity: str
+    ) -> list[list[int]]:
+        import torch
+
+        def closed(tokens: Any, *_: Any, **__: Any) -> Any:
+            return torch.full((len(tokens),), self._closed.is_set(), device=tokens.device)
+
+        torch.manual_seed(zlib.crc32(identity.encode()))
+        batch = self._tokenizer.pad({"input_ids": prompts}, return_tensors="pt")
+        output = self._model.generate(
+            **batch.to(self._model.device),
+            **self._sampling(),
+            max_new_tokens=room,
+            eos_token_id=sorted(self._ends),
+            pad_token_id=min(self._ends),
+            stop_strings=list(stop) or None,
+            tokenizer=self._tokenizer,
+            stopping_criteria=[closed],
+        )
+        rows: list[list[int]] = output[:, batch["input_ids"].shape[1] :].tolist()
+        return rows
+
+    def _decode(self, tokens: list[int], stop: Sequence[str]) -> tuple[str, int, bool]:
+        end = next((i for i, token in enumerate(tokens) if token in self._ends), None)
+        # Special tokens stay, since some tokenizers count </think> among them.
+        text: str = self._tokenizer.decode(tokens[:end], clean_up_tokenization_spaces=False)
+        cuts = [text.index(sequence) for sequence in stop if sequence in text]
+        used = len(tokens) if end is None else end + 1
+        return text[: min(cuts, default=None)], used, bool(cuts) or end is not None
+
+
+def _load(name: str) -> tuple[Any, Any]:
+    try:
+        import torch
+        import transformers
+    except ImportError:
+        raise InputError(
+            "Running a model in this process needs torch and transformers. Install the extra "
+            "with `pip install '.[local]'` in mathglot's folder, or pass --api-url."
+        ) from None
+
+    transformers.logging.set_verbosity_error()
+    device = "cpu"
+    if torch.cuda.is_available():
+        device = "cuda"
+    elif torch.backends.mps.is_available():
+        device = "mps"
+    try:
+        tokenizer = transformers.AutoTokenizer.from_pretrained(
+            name, padding_side="left", trust_remote_code=False
+        )
+        # Half precision is slow on most CPUs, and makes greedy replies depend on the batch.
+        model = transformers.AutoModelForCausalLM.from_pretrained(
+            name, dtype=torch.float32 if device == "cpu" else "auto", trust_remote_code=False
+        ).to(device)
+    except Exception as error:  # The hub, the loader and torch each have errors of their own.
+        cause = str(error).strip().partition("\n")[0][:300]
+        raise InputError(
+            f"Could not load the model {name!r}: {cause} "
+            "Name a causal model on the hub or a folder, or pass --api-url for an endpoint."
+        ) from None
+    tokenizer.pad_token = tokenizer.pad_token or tokenizer.eos_token
+    return tokenizer, model

@@ -1,0 +1,70 @@
+"""Sharing requests among the URLs that serve one model."""
+
+import time
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from urllib.parse import urlsplit
+
+from mathglot.errors import InputError
+from mathglot.models.secrets import public_url
+
+_ROUTE = "/chat/completions"
+_LONGEST_REST = 30.0
+
+
+def base_url(url: str) -> str:
+    """`url` without the route, which users may or may not include."""
+    try:
+        parts = urlsplit(url.strip())
+        usable = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
+    except ValueError:
+        usable = False
+    if not usable:
+        raise InputError("api_url is not an HTTP URL. Write it like http://127.0.0.1:8000/v1.")
+    return parts._replace(path=parts.path.rstrip("/").removesuffix(_ROUTE)).geturl()
+
+
+def _route(base: str, prefix: str = "") -> str:
+    parts = urlsplit(base)
+    return parts._replace(path=parts.path + prefix + _ROUTE).geturl()
+
+
+@dataclass(eq=False)
+class Replica:
+    base: str
+    url: str
+    in_flight: int = 0
+    requests: int = 0
+    failures: int = 0
+    resting_until: float = 0.0
+    proven: bool = False
+
+    def __str__(self) -> str:
+        return public_url(self.url)
+
+    def try_v1(self, refused_url: str) -> bool:
+        """After a 404 on a URL given without a path, add /v1. Says whether the URL is new."""
+        if not urlsplit(self.base).path and not self.proven:
+            self.url = _route(self.base, "/v1")
+        return self.url != refused_url
+
+    def succeeded(self) -> None:
+        self.proven, self.failures, self.resting_until = True, 0, 0.0
+
+    def failed(self) -> None:
+        now = time.monotonic()
+        if now >= self.resting_until:
+            self.resting_until = now + min(_LONGEST_REST, 2.0 ** min(self.failures, 5))
+            self.failures += 1
+
+
+class Replicas:
+    def __init__(self, urls: Sequence[str]) -> None:
+        self.all = [Replica(base_url(url), _route(base_url(url))) for url in urls]
+
+    def pick(self, avoid: Collection[Replica]) -> Replica:
+        """The least busy one that has not failed lately."""
+        now = time.monotonic()
+        return min(
+            self.all, key=lambda r: (r in avoid, r.resting_until > now, r.in_flight, r.requests)
+        )

@@ -1,0 +1,1 @@
+"""`Record` and the run folder."""

@@ -1,0 +1,93 @@
+"""A record without its long texts, which is all that statistics need."""
+
+from dataclasses import dataclass
+from sys import intern
+
+from mathglot.records.record import Key, Record
+
+_LONGEST_ANSWER = 300
+
+
+@dataclass(frozen=True, slots=True)
+class Subject:
+    """The problem of an attempt. Repeats share one."""
+
+    benchmark: str
+    id: str
+    item: str
+    cluster: str
+    """Attempts in one cluster are not independent: the item, or its family if it has one."""
+    language: str
+    level: str | None
+    integer: bool
+    fault: str | None
+    content: int
+    """A checksum of question and gold, to tell whether two runs had the same problem."""
+
+
+@dataclass(slots=True)
+class Attempt:
+    subject: Subject
+    repeat: int
+    reason: str
+    answer: str | None
+    decided_by: str
+    input_tokens: int | None
+    output_tokens: int | None
+    latency: float | None
+    thinking_language: str | None
+    answer_language: str | None
+    offset: int
+    """Where the whole record starts in records.jsonl."""
+
+    @property
+    def key(self) -> Key:
+        return self.subject.benchmark, self.subject.id, self.repeat
+
+    @property
+    def correct(self) -> bool:
+        return self.reason == "correct"
+
+    @property
+    def graded(self) -> bool:
+        return self.reason != "failed"
+
+
+class Attempts:
+    """The attempts of a run. A later record replaces an earlier one with the same key."""
+
+    def __init__(self) -> None:
+        self.by_key: dict[Key, Attempt] = {}
+        self._subjects: dict[tuple[str, str], Subject] = {}
+
+    def add(self, record: Record, offset: int) -> Attempt:
+        problem, completion, verdict = record.problem, record.completion, record.verdict
+        assert verdict
+        subject = self._subjects.get((record.benchmark, problem.id))
+        if subject is None:
+            subject = self._subjects[record.benchmark, problem.id] = Subject(
+                intern(record.benchmark),
+                problem.id,
+                intern(problem.item),
+                intern(problem.family or problem.item),
+                intern(problem.language),
+                problem.level and intern(problem.level),
+                problem.integer,
+                problem.fault,
+                hash((problem.question, problem.answer)),
+            )
+        attempt = Attempt(
+            subject,
+            record.repeat,
+            intern(verdict.reason),
+            verdict.answer and intern(verdict.answer[:_LONGEST_ANSWER]),
+            intern(verdict.decided_by),
+            completion.input_tokens,
+            completion.output_tokens,
+            completion.latency,
+            record.thinking_language and intern(record.thinking_language),
+            record.answer_language and intern(record.answer_language),
+            offset,
+        )
+        self.by_key[attempt.key] = attempt
+        return attempt

@@ -1,0 +1,55 @@
+"""run.json: what was run, and how."""
+
+import platform
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from typing import Any
+
+from mathglot.version import __version__
+
+FORMAT_VERSION = 1
+
+
+@dataclass(kw_only=True)
+class Part:
+    """One benchmark of a run."""
+
+    title: str
+    attempts: int
+    """How many were planned."""
+    weighted: bool = False
+    """Scored by DW-ACC."""
+    prompt: str | None = None
+    """The prompt's name. None for imported replies."""
+    prompt_digest: str | None = None
+    data_digest: str | None = None
+    notes: list[str] = field(default_factory=list)
+    """What a reader of the scores must know, such as that the data was incomplete."""
+
+
+def _versions() -> dict[str, str]:
+    from importlib.metadata import version
+
+    return {
+        "mathglot": __version__,
+        "math-verify": version("math-verify"),
+        "python": platform.python_version(),
+    }
+
+
+@dataclass(kw_only=True)
+class Manifest:
+    format_version: int = FORMAT_VERSION
+    model: str
+    """The name to report."""
+    grader: str
+    benchmarks: dict[str, Part]
+    settings: dict[str, Any] = field(default_factory=dict)
+    """The task's settings, less any key. Empty for scored replies."""
+    sent: dict[str, Any] = field(default_factory=dict)
+    """The generation settings as really sent."""
+    source: str | None = None
+    """What `mathglot score` read."""
+    notes: list[str] = field(default_factory=list)
+    created: str = field(default_factory=lambda: datetime.now(UTC).isoformat(timespec="seconds"))
+    versions: dict[str, str] = field(default_factory=_versions)

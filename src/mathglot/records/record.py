@@ -1,0 +1,122 @@
+"""One attempt at one problem, as a line of records.jsonl."""
+
+import json
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from mathglot.benchmarks.problem import Problem
+from mathglot.checker import Verdict
+from mathglot.models.completion import Completion, well_formed
+
+Key = tuple[str, str, int]
+"""Benchmark, problem and repeat."""
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Record:
+    benchmark: str
+    problem: Problem
+    repeat: int
+    prompt: Sequence[Mapping[str, str]] | None
+    """The messages as sent. None for imported replies that came without them."""
+    completion: Completion
+    verdict: Verdict | None = None
+    """None only while the reply waits for a grader."""
+    thinking_language: str | None = None
+    answer_language: str | None = None
+
+    @property
+    def key(self) -> Key:
+        return self.benchmark, self.problem.id, self.repeat
+
+
+def encode(record: Record) -> bytes:
+    problem, completion, verdict = record.problem, record.completion, record.verdict
+    row = {
+        "benchmark": record.benchmark,
+        "problem": problem.id,
+        "repeat": record.repeat,
+        "item": problem.item,
+        "family": problem.family,
+        "language": problem.language,
+        "level": problem.level,
+        "question": problem.question,
+        "gold": problem.answer,
+        "erratum": problem.erratum,
+        "integer": problem.integer,
+        "fault": problem.fault,
+        "prompt": record.prompt,
+        "reply": completion.reply,
+        "reasoning": completion.reasoning,
+        "tool_calls": completion.tool_calls,
+        "finish_reason": completion.finish_reason,
+        "usage": {
+            "input_tokens": completion.input_tokens,
+            "output_tokens": completion.output_tokens,
+        },
+        "latency": completion.latency,
+        "model": completion.model,
+        "error": completion.error,
+        "verdict": verdict
+        and {
+            "correct": verdict.correct,
+            "reason": verdict.reason,
+            "answer": verdict.answer,
+            "decided_by": verdict.decided_by,
+        },
+        "written_in": {"thinking": record.thinking_language, "answer": record.answer_language},
+    }
+    line = _ENCODER.encode(row)
+    # Unescaped, these three end a line for Python's splitlines and for many editors.
+    for separator in "\x85\u2028\u2029":
+        line = line.replace(separator, f"\\u{ord(separator):04x}")
+    try:
+        return line.encode() + b"\n"
+    except UnicodeEncodeError:
+        return well_formed(line).encode() + b"\n"
+
+
+_ENCODER = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"))
+
+
+def decode(line: bytes) -> Record:
+    """Raises ValueError for a line that is not a whole record."""
+    try:
+        return _record(json.loads(line))
+    except (KeyError, TypeError, RecursionError) as error:
+        raise ValueError(f"not a record: {error!r}") from None
+
+
+def _record(row: dict[str, Any]) -> Record:
+    return Record(
+        benchmark=row["benchmark"],
+        repeat=row["repeat"],
+        problem=Problem(
+            id=row["problem"],
+            item=row["item"],
+            family=row["family"],
+            language=row["language"],
+            level=row["level"],
+            question=row["question"],
+            answer=row["gold"],
+            erratum=row["erratum"],
+            integer=row["integer"],
+            fault=row["fault"],
+        ),
+        prompt=row["prompt"],
+        completion=Completion(
+            reply=row["reply"],
+            reasoning=row["reasoning"],
+            tool_calls=row["tool_calls"],
+            finish_reason=row["finish_reason"],
+            input_tokens=row["usage"]["input_tokens"],
+            output_tokens=row["usage"]["output_tokens"],
+            latency=row["latency"],
+            model=row["model"],
+            error=row["error"],
+        ),
+        verdict=Verdict(**row["verdict"]) if row["verdict"] else None,
+        thinking_language=row["written_in"]["thinking"],
+        answer_language=row["written_in"]["answer"],
+    )
