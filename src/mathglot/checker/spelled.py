@@ -1,0 +1,192 @@
+"""Numbers in words, alone or mixed with digits: forty-two, 4万6000, milioni 8, 2.5 lakh."""
+
+import re
+from collections.abc import Sequence
+from fractions import Fraction
+
+from mathglot.checker.limits import Budget
+from mathglot.checker.numerals import Style, read_digits
+from mathglot.checker.tree import Rational
+from mathglot.checker.vocabulary import Lexicon, NumberWord, ends_word
+
+_MAX_WORDS = 24
+_BETWEEN = re.compile(r" {0,3}|-")
+_HANGUL = re.compile("[\uac00-\ud7af]")
+_HALF = Fraction(1, 2)
+
+
+def read_spelled(
+    text: str,
+    start: int,
+    style: Style,
+    budget: Budget,
+    *,
+    digits: Rational | None = None,
+    lexicon: Lexicon[NumberWord] | None = None,
+) -> tuple[Rational, int] | None:
+    """The longest number at `start` of the folded text, going on from `digits` if they precede."""
+    words = [] if digits is None else [NumberWord("digits", digits)]
+    given = len(words)
+    ends = [start] * given
+    end = start
+    while len(words) < _MAX_WORDS:
+        found = _next_word(text, end, words, style, lexicon or style.vocabulary.numbers)
+        if found is None:
+            break
+        word, end = found
+        words.append(word)
+        ends.append(end)
+    for count in range(len(words), given, -1):
+        budget.spend(4 * count)
+        if _can_end(text, ends[count - 1], style):
+            value = _value(words[:count])
+            if value is not None:
+                return value.numerator if value.denominator == 1 else value, ends[count - 1]
+    return None
+
+
+def _next_word(
+    text: str, end: int, words: Sequence[NumberWord], style: Style, lexicon: Lexicon[NumberWord]
+) -> tuple[NumberWord, int] | None:
+    start = end
+    if words:
+        between = _BETWEEN.match(text, end)
+        start = end + 1 if text.startswith("-", end) else between.end() if between else end
+    if "0" <= text[start : start + 1] <= "9":
+        if text.startswith("-", end) or not (words and words[-1].kind in ("magnitude", "joiner")):
+            return None
+        number, end = read_digits(text, start, style, in_list=False)
+        return NumberWord("digits", number.value), end
+    found = lexicon.match(text, start, whole=False)
+    other = found and style.vocabulary.words.match(text, start)
+    # 千米 is a kilometre and 百分之 a percentage, though each starts with a number.
+    return None if found and other and other[1] > found[1] and found[0].kind != "joiner" else found
+
+
+def _can_end(text: str, end: int, style: Style) -> bool:
+    if _HANGUL.match(text, end) and _HANGUL.match(text, end - 1):
+        # 사과 is an apple, not four of something: only a known ending may be glued on.
+        word = style.vocabulary.words.match(text, end)
+        return word is not None and word[0].role in ("unit", "copula", "symbol")
+    return ends_word(text, end)
+
+
+def _value(words: Sequence[NumberWord]) -> Rational | None:
+    kinds = [word.kind for word in words]
+    if kinds[0] in ("joiner", "point") or kinds[-1] in ("joiner", "point"):
+        return None
+    if "point" in kinds:
+        point = kinds.index("point")
+        return _decimal(words[:point], words[point + 1 :])
+    if kinds[-1] == "part":
+        return _fraction(words[:-1], words[-1].value)
+    if len(words) > 2 and words[-2].value == _HALF and kinds[-1] == "magnitude":
+        count = _fraction(words[:-2], _HALF)
+        return count and count * words[-1].value
+    language = words[0].language
+    if kinds[0] == "magnitude" and language and language.magnitude_first:
+        words = _counts_first(words)
+    return _whole(words)
+
+
+def _decimal(before: Sequence[NumberWord], after: Sequence[NumberWord]) -> Rational | None:
+    scale: Rational = 1
+    if len(after) > 1 and after[-1].kind == "magnitude" and after[-1].value >= 1000:
+        after, scale = after[:-1], after[-1].value
+    if before[0].kind == "digits" or (whole := _whole(before)) is None:
+        return None
+    if all(word.kind == "number" and word.value in range(10) for word in after):
+        digits = "".join(str(word.value) for word in after)
+    elif (rest := _whole(after)) in range(100):
+        digits = str(rest)
+    else:
+        return None
+    return (whole + Fraction(int(digits), 10 ** len(digits))) * scale
+
+
+def _fraction(before: Sequence[NumberWord], part: Rational) -> Rational | None:
+    """Two thirds; two and a half; hai triệu rưỡi. But "3 quarters" are coins."""
+    if not before:
+        return part if part == _HALF else None
+    joined = before[-1].kind == "joiner"
+    count = _whole(before[:-1] if joined else before)
+    if count is None:
+        return None
+    if joined:
+        return count + part
+    if part == _HALF and (count != 1 or before[-1].kind == "digits"):
+        return count + part * (before[-1].value if before[-1].kind == "magnitude" else 1)
+    return None if before[-1].kind == "digits" else count * part
+
+
+def _counts_first(words: Sequence[NumberWord]) -> list[NumberWord]:
+    """Reorders "elfu mbili mia tano" (thousand two hundred five) as two thousand five hundred."""
+    ordered: list[NumberWord] = []
+    waiting: list[NumberWord] = []
+    for index, word in enumerate(words):
+        if word.kind == "magnitude":
+            waiting.insert(0, word)
+            continue
+        ordered.append(word)
+        tens_go_on = word.value in range(10, 100, 10) and [
+            later.kind for later in words[index + 1 : index + 3]
+        ] == ["joiner", "number"]
+        if word.kind != "joiner" and not tens_go_on:
+            ordered += waiting
+            waiting = []
+    return ordered + waiting
+
+
+def _whole(words: Sequence[NumberWord]) -> Rational | None:
+    """Adds up the terms, each of which must fit into the zeros of the one before."""
+    terms: list[Rational] = []
+    previous = None
+    for word in words:
+        if word.kind == "magnitude":
+            count: Rational = 0
+            while terms and terms[-1] < word.value:
+                count += terms.pop()
+            if not count and previous and previous.kind == "digits":  # 1500 million
+                count = terms.pop() if terms else 0
+            elif not count:
+                count = 1
+            term = count * word.value
+        elif word.kind in ("digits", "number") or (word.kind == "part" and not terms):
+            term = word.value
+            if terms and previous and previous.kind == "digits":
+                return None
+            if terms and previous and previous.kind == "joiner":
+                if word.kind == "digits":
+                    return None
+                if 0 < terms[-1] < 10 and term in range(20, 100, 10):  # zweiundvierzig
+                    term += terms.pop()
+            elif terms and term == 0:  # 一百零五
+                previous = NumberWord("joiner")
+                continue
+            elif word is words[-1] and previous:
+                term *= _unsaid_place(previous, word)
+        elif word.kind == "joiner" and previous and previous.kind != "joiner":
+            previous = word
+            continue
+        else:
+            return None
+        if terms and term >= _room(terms[-1]):
+            return None
+        terms.append(term)
+        previous = word
+    return sum(terms)
+
+
+def _unsaid_place(previous: NumberWord, last: NumberWord) -> Rational:
+    short = previous.language is not None and previous.language.short_last_place
+    if short and previous.kind == "magnitude" and previous.value >= 100 and last.value < 10:
+        return previous.value // 10
+    return 1
+
+
+def _room(term: Rational) -> int:
+    """The place of a term's last non-zero digit: 100 for 2,300."""
+    place = 1
+    while term and place < 10**15 and term % (place * 10) == 0:
+        place *= 10
+    return place
