@@ -29,7 +29,7 @@ def choose(runs: list[Run], plain: Plain, pick: Pick, *, several: bool) -> Choic
     """None if the text states no value at all."""
     conditions = _conditions(runs)
     stated = [run for run in runs if run not in conditions] or runs
-    stated = [run for run in stated if not _is_article(run)]
+    stated = [run for run in stated if not (_is_article(run) or _is_heading(run))]
     if not stated:
         return None
     affirmed = [run for run in stated if not _is_denied(run)]
@@ -82,6 +82,14 @@ def _is_article(run: Run) -> bool:
     is_one = first.number is not None and first.number.value == 1 and not _has_digit(first)
     unknown_follows = any(word.role == "" for word in run.after[:2])
     return is_one and not rest and unknown_follows
+
+
+def _is_heading(run: Run) -> bool:
+    """The 2 of "Step 2:" or of "Case 2:"."""
+    named = bool(run.before) and run.before[-1].role == "" and len(run.before[-1].text) > 3
+    opens_line = len(run.before) == 1 or run.before[-2:-1] and run.before[-2].role != ""
+    colon = bool(run.after) and run.after[0].text == ":" and not run.after[0].spaced
+    return named and bool(opens_line) and colon and len(run.tokens) == 1
 
 
 def _is_denied(run: Run) -> bool:

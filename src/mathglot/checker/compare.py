@@ -15,6 +15,7 @@ from mathglot.checker.forms import (
     is_list,
     labelled,
     statement,
+    unpacked,
     without_degrees,
 )
 from mathglot.checker.limits import Budget, Refusal, unreadable
@@ -188,10 +189,8 @@ class _Comparison:
         (our_label, ours), (their_label, theirs) = labelled(gold), labelled(answer)
         if our_label and their_label:
             renaming = _argument_renaming(our_label, their_label)
-            if not _conflict(our_label, their_label) and self.same(
-                ours, substitute(theirs, renaming)
-            ):
-                return True
+            if not _conflict(our_label, their_label):
+                return self.same(ours, substitute(theirs, renaming))
         if isinstance(gold, Relation) and isinstance(answer, Relation):
             return self.relations(gold, answer)
         if our_label or their_label:
@@ -201,6 +200,11 @@ class _Comparison:
                 return self.same(gold, right)  # an identity, such as (x+1)² = x² + 2x + 1
             case Relation(("≡",), (Symbol(), Apply("modulo") as residue)):
                 return self.same(gold, residue)
+        if isinstance(gold, Relation) and variables(gold) - variables(answer) == {"y"}:
+            # A curve that was asked for as a function: y + 1 = x² is answered by x² - 1.
+            return bool(variables(answer)) and self.relations(
+                gold, Relation(("=",), (Symbol("y"), answer))
+            )
         return False
 
     def relations(self, gold: Relation, answer: Relation) -> bool:
@@ -263,9 +267,9 @@ class _Comparison:
     def set_builders(self, gold: Node, ours: Node, answer: Node, theirs: Node) -> bool:
         old, new = variables(answer) - variables(gold), variables(gold) - variables(answer)
         renaming = {a: Symbol(b) for a, b in zip(sorted(old), sorted(new), strict=False)}
-        conditions = _items(substitute(theirs, renaming))
+        conditions = unpacked(_items(substitute(theirs, renaming)))
         return self.same(gold, substitute(answer, renaming)) and self.unordered(
-            _items(ours), conditions, repeats=False
+            unpacked(_items(ours)), conditions, repeats=False
         )
 
     def rounds_to(self, value: Node, rounded: Node, *, whole: bool) -> bool:

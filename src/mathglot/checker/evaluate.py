@@ -20,12 +20,13 @@ Value = Any
 """An int or a Fraction, an mpmath real or complex, or a float infinity."""
 Point = Mapping[str, Rational]
 
-_FIRST_SIZE = 32
+_FIRST_SIZE = 64
 _MAX_SIZE = 4096
 _MAX_SIZE_AT_A_POINT = 256
 _MAX_TERMS = 5_000
 _MAX_TERMS_OF_A_SERIES = 150
 _INFINITE = float("inf")
+_E = Symbol("e")
 _ELEMENTARY = {
     **{name: name for name in ("sin", "cos", "tan", "cot", "sec", "csc", "exp", "ln")},
     **{name: name for name in ("sinh", "cosh", "tanh", "coth")},
@@ -60,6 +61,8 @@ class Calculator:
         self._size = _FIRST_SIZE
         self._real_only = False
         self._in_series = False
+        self._known: dict[tuple[str, Value, int], Value] = {}
+        """Both sides of a comparison tend to take the same functions of the same values."""
 
     def values(self, nodes: Sequence[Node], point: Point, *, real: bool = False) -> list[Value]:
         """With `real`, leaving the real numbers is as undefined as dividing by zero."""
@@ -93,7 +96,7 @@ class Calculator:
     def _value(self, node: Node, point: Point) -> Value:
         if isinstance(node, Number):
             return node.value
-        self._budget.spend(6)
+        self._budget.spend(4)
         if isinstance(node, Symbol):
             return point[node.name] if node.name in point else self._symbol(node.name, point)
         if isinstance(node, Measure):
@@ -102,7 +105,8 @@ class Calculator:
             raise Undefined
         if node.op in ("sum", "prod"):
             return self._series(node, point)
-        self._budget.spend(len(node.args))
+        if node.op == "^" and node.args[0] == _E and "e" not in point:
+            node = Apply("exp", node.args[1:])
         args = [self._value(arg, point) for arg in node.args]
         if all(map(is_exact, args)):
             if node.op == "call":  # an unknown function: any value, the same for the same arguments
@@ -136,7 +140,7 @@ class Calculator:
         terms: list[Value] = []
         self._in_series, outer = endless, self._in_series
         for at in range(int(low), int(low) + _MAX_TERMS_OF_A_SERIES if endless else int(high) + 1):
-            self._budget.spend(6 + len(point))
+            self._budget.spend(2 + len(point))
             inner = {**point, index.name: at}
             for name in indexed:  # a_i stands for a_1, then a_2, ...
                 numbered = f"{name.removesuffix(index.name)}{at}"
@@ -282,9 +286,11 @@ class Calculator:
     def _elementary(self, name: str, x: Value) -> Value:
         if abs(x) > 100 * _MAX_SIZE and (name in ("exp", "sinh", "cosh", "tanh", "coth") or x.imag):
             raise Overflow
-        context = self._prepared(heavy=True)
-        self._budget.spend(300 if x.imag or name[0] == "a" else 0)
-        value = getattr(context, name)(x)
+        context, key = _context(), (name, x, self._size)
+        if key not in self._known:
+            self._budget.spend(300 if x.imag or name[0] == "a" else 0)
+            self._known[key] = getattr(self._prepared(heavy=True), name)(x)
+        value = self._known[key]
         if name == "exp" or not value or not context.isfinite(value):
             return value
         # sin π and tan(π/2) come out as rounding error and its reciprocal.

@@ -61,11 +61,12 @@ def _afford(size: int, budget: Budget, *, reduces: bool = True) -> None:
     if size > MAX_BITS:
         raise Overflow
     # Reducing a fraction takes quadratic time; multiplying integers is several times cheaper.
-    budget.spend(4 + size * size // (500_000 if reduces else 3_000_000))
+    budget.spend(4 + size * size // 500_000 if reduces else 1 + size * size // 3_000_000)
 
 
 def _fold(op: str, args: Sequence[Rational], budget: Budget) -> Rational:
     if op == "+" and all(type(arg) is int for arg in args):
+        budget.spend(len(args) // 2)
         return sum(args)
     total = args[0]
     for arg in args[1:]:
@@ -73,7 +74,10 @@ def _fold(op: str, args: Sequence[Rational], budget: Budget) -> Rational:
         if whole and op == "+":
             total += arg
             continue
-        _afford(bits(total) + bits(arg), budget, reduces=not whole)
+        ours, theirs = bits(total), bits(arg)
+        if ours + theirs > MAX_BITS:
+            raise Overflow
+        budget.spend(1 + ours * theirs // 700_000 if whole else 4 + ours * theirs // 60_000)
         total = total + arg if op == "+" else total * arg
     return total
 

@@ -37,6 +37,8 @@ _LAYOUT = re.compile(r"\\[a-zA-Z]+|\\.|[$*{}]")
 _SENTENCE_END = re.compile(r"[.!?](?=\s)|[\n。।৷]")
 _NEW_SENTENCE = re.compile(r"[.!?。।]\s*\w")
 _BOLD_NUMBER = re.compile(r"\*\*[^*\d]{0,80}\d[^*]{0,80}\*\*")
+_BEFORE_NUMBER = re.compile(r" ?(?=[*$]*-?\d)")
+_NUMBERS = re.compile(r"(-?\d+(?:[.,/]\d+)*)")
 _DIGIT = re.compile(r"\d")
 _ALPHANUMERIC = re.compile(r"[^\W_]|[∞∅]")
 _FORMULA_END = re.compile(r"[\d$]|[)\]]\\")  # searched for in reversed text
@@ -89,11 +91,12 @@ def _ends_on_answer(thought: str) -> bool:
     else:
         return _BOLD_NUMBER.search(tail.rpartition("\n")[2]) is not None
     after = _LAYOUT.sub("", after).strip()
-    if len(after) < 30 and after.count(" ") < 3 and not _NEW_SENTENCE.search(after):  # a unit
+    if len(after) < 30 and not _NEW_SENTENCE.search(after) and "," not in after:  # a unit
         return True
-    checks = any(word in fold(after) for word in _patterns().checking)
-    if checks or vocabulary_for("en").roles_in(after) & {"correction", "doubt"}:
-        return False
+    for sentence in _SENTENCE_END.split(fold(after)):
+        doubts = vocabulary_for("en").roles_in(sentence.strip()[:12]) & {"correction", "doubt"}
+        if doubts or _patterns().checking.search(sentence):
+            return False
     digits = set(re.findall(r"\d+", answer.replace(",", "")))
     restates = not digits.isdisjoint(re.findall(r"\d+", after.replace(",", "")))
     return restates or "---" in after or bool(_BOLD_NUMBER.search(tail[-len(after) - 8 :]))
@@ -106,12 +109,12 @@ def find(text: str, vocabulary: Vocabulary, *, several: bool, numeric: bool) -> 
         return
     text = _before_run_on(text)
     if (marked := _marked(text)) is not None:
-        yield Found("an answer marker", (_after_phrase(marked),))
+        yield Found("an answer marker", (*_repeated(text), _after_phrase(marked)))
         return
     phrased = False
     for rest in islice(_phrases(text), 3):
         phrased = True
-        yield Found("an answer phrase", (_after_phrase(rest),))
+        yield Found("an answer phrase", (*_repeated(text), _after_phrase(rest)))
     if phrased:
         return
     if _breaks_off(text, vocabulary):
@@ -127,6 +130,19 @@ def _breaks_off(text: str, vocabulary: Vocabulary) -> bool:
     in_formula = tail.rfind("\\(") > tail.rfind("\\)") or tail.rfind("\\[") > tail.rfind("\\]")
     dangling = tail.endswith(("=", "+", "，")) or vocabulary.ending(tail, "so")
     return in_formula or bool(dangling)
+
+
+def _repeated(text: str) -> list[Span]:
+    """The 24 of "Answer: 24 Answer: 25", where the same words offer one number after another."""
+    pieces = _NUMBERS.split(text[-80:])
+    if len(pieces) < 5:
+        return []
+    before, earlier, between, _, after = pieces[-5:]
+    lead = between.strip().removeprefix(after.strip()).strip()
+    if not before.rstrip().endswith(lead):
+        return []
+    is_phrase = "####" in lead or _patterns().answer_backwards.search(fold(lead)[::-1])
+    return [Span(earlier, "p", "first")] if is_phrase else []
 
 
 def _after_phrase(rest: str) -> Span:
@@ -257,7 +273,8 @@ class _Patterns:
 
     answer_backwards: re.Pattern[str]
     question_backwards: re.Pattern[str]
-    checking: tuple[str, ...]
+    checking: re.Pattern[str]
+    denial: re.Pattern[str]
     link: re.Pattern[str]
 
 
@@ -270,7 +287,7 @@ def _patterns() -> _Patterns:
     link = (
         # "the answer to this task is:", "答案是", "**Answer** (in euros):"
         rf"(?:(?:{filler}{{0,8}}(?: +{filler}{{1,20}}){{0,4}}?) +\**{spaced}(?!{LETTER})"
-        rf"| ?{filler}{{0,4}}?{glued})[ *]*(?:[:：]|{glued})?"
+        rf"| ?{filler}{{0,4}}?{glued})[ *]*[:：]?"
         rf"|{filler}{{0,4}}(?: +{filler}{{1,20}}){{0,3}} ?[:：=]|[ *]+[-–—] "
         # A heading, or a language that needs no verb: "উত্তর 6।"
         r"|[ *]*\n|(?<=ঃ)|(?= ?\**\$?-?\d[\d.,]*\**(?:[.।৷。]|\s*$))"
@@ -280,7 +297,8 @@ def _patterns() -> _Patterns:
         re.compile(
             rf"[:：][ *]{{0,3}}{_any_of(word[::-1] for word in every_spelling('question'))}"
         ),
-        tuple(every_spelling("checking")),
+        re.compile(_any_of(every_spelling("checking"))),
+        re.compile(_any_of(w for w in every_spelling("denial") if " " in w or not w.isascii())),
         re.compile(link),
     )
 
@@ -314,25 +332,28 @@ def _phrases(text: str) -> Iterator[str]:
     patterns, folded = _patterns(), fold(text)
     for match in islice(patterns.answer_backwards.finditer(folded[::-1]), _MAX_PHRASES):
         start, end = len(text) - match.end(), len(text) - match.start()
+        lead = folded[max(start - 24, 0) : start].rpartition("\n")[2].rpartition(". ")[2]
         link = patterns.link.match(folded, end, end + 120)
+        if not link and len(lead.split()) < 2 - match[0].isascii():  # "Jawabannya 36 buah"
+            link = _BEFORE_NUMBER.match(folded, end)
         if not link or (start and not ends_word(folded, start)):
             continue
         if len(match[0]) == 1 and link.end() > end + 3:  # 答 and 답 are parts of many words
             continue
-        lead = folded[max(start - 24, 0) : start].rpartition("\n")[2].rpartition(". ")[2]
-        if any(word in lead for word in patterns.checking):
+        if patterns.checking.search(lead):
             continue
-        rest = text[link.end() : link.end() + MAX_ANSWER_CHARS + 1]
+        if not patterns.denial.search(link[0]):  # "no es 40" is read from the "no"
+            end = link.end()
+        rest = text[end : end + MAX_ANSWER_CHARS + 1]
         if _ALPHANUMERIC.search(rest) and not _opens_working(rest):
             yield rest
 
 
 def _opens_working(rest: str) -> bool:
     """Whether "Answer:" is followed by a whole solution, whose result comes at its end."""
-    if "=" not in rest or not _WORKING.match(rest):
-        return False
-    first_end = _SENTENCE_END.search(rest.lstrip(), 0, _MAX_SENTENCE)
-    return first_end is not None and "=" in rest.lstrip()[first_end.end() :]
+    rest = rest.lstrip()
+    stop = _SENTENCE_END.search(rest, 0, _MAX_SENTENCE) if "=" in rest else None
+    return bool(stop and _WORKING.match(rest, 0, stop.start()) and "=" in rest[stop.end() :])
 
 
 def _conclusion(text: str, numeric: bool) -> str:
@@ -350,4 +371,4 @@ def _conclusion(text: str, numeric: bool) -> str:
     if len(starts) > 1 and not _WORD.search(text, start, at) and at - starts[-2] < 40:
         start = starts[-2]  # a bare value on its own line may be one of a list
     end = _SENTENCE_END.search(text, at, at + 80)
-    return text[start : end.start() if end else at + 80]
+    return text[start : end.start() if end else at + 80].lstrip().removeprefix("- ")

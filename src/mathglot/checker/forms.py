@@ -41,7 +41,7 @@ def statement(node: Node) -> Statement:
     conditions: list[Node] = []
     if isinstance(node, Apply) and node.op == "where":
         node, *conditions = node.args
-    items = list(node.args) if is_list(node) and isinstance(node, Group) else [node]
+    items = unpacked(node.args if is_list(node) and isinstance(node, Group) else [node])
     while len(items) > 1 and _is_condition(items[-1], items[:-1]):
         conditions.insert(0, items.pop())
     if len(items) > 1 and is_declaration(items[0]):  # x ∈ ℝ, x ≠ 1
@@ -50,7 +50,26 @@ def statement(node: Node) -> Statement:
     if len(items) > MAX_ITEMS:
         raise too_costly(f"it lists more than {MAX_ITEMS} items")
     kind = node.kind if is_list(node) and isinstance(node, Group) else ","
-    return Statement(items[0] if len(items) == 1 else Group(kind, tuple(items)), tuple(conditions))
+    return Statement(
+        items[0] if len(items) == 1 else Group(kind, tuple(items)), tuple(unpacked(conditions))
+    )
+
+
+def unpacked(items: Sequence[Node]) -> list[Node]:
+    """Splits `k ∈ ℤ ∖ {1}` into `k ≠ 1, k ∈ ℤ`, and writes out the ± of `k ∈ {±1}`."""
+    result: list[Node] = []
+    for item in items:
+        match item:
+            case Relation(
+                ("∈",), (x, Apply("∖", (Symbol("ℕ" | "ℤ" | "ℚ") as whole, Group("{}", gaps))))
+            ):
+                result += [Relation(("≠",), (x, gap)) for gap in gaps]
+                result.append(Relation(("∈",), (x, whole)))
+            case Relation(("∈",), (x, Group("{}") as members)):
+                result.append(Relation(("∈",), (x, *_signs(members))))
+            case _:
+                result.append(item)
+    return result
 
 
 def is_list(node: Node) -> bool:

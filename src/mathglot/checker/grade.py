@@ -181,10 +181,14 @@ def _read_reply(trace: _Trace, text: str, style: Style, budget: Budget) -> None:
     numeric = True
     if type(gold) is not Number:
         several = gold is None or not is_single(gold)
+        letters = variables(gold) if gold else frozenset()
         style = replace(
-            style, several=several, euler=gold is not None and Symbol("e") in walk(gold)
+            style,
+            several=several,
+            letters=letters,
+            euler=gold is not None and Symbol("e") in walk(gold),
         )
-        numeric = gold is not None and not isinstance(gold, Words) and not variables(gold)
+        numeric = gold is not None and not isinstance(gold, Words) and not letters
     for found in find(text, style.vocabulary, several=style.several, numeric=numeric):
         trace.rule = found.rule
         if found.spans[0].pick == "whole" or gold is None:

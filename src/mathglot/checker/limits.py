@@ -13,7 +13,7 @@ MAX_ITEMS = 200
 """In one list, set or matrix."""
 MAX_BITS = 100_000
 """In an exact value: 2016! has 19,000."""
-MAX_STEPS = 50_000
+MAX_STEPS = 60_000
 """For a whole check. A step is about half a microsecond of CPU."""
 
 

@@ -61,9 +61,11 @@ _MARKUP = re.compile(
     r"|(?P<end>\\end\{[a-zA-Z]{1,12}\*?\})"
     r"|(?P<drop>\\(?:left|right|middle|[bB]igg?[lr]?)(?![a-zA-Z])\.?"
     r"|\\(?:color|hspace|phantom|tag)\{[^{}]{0,20}\}|<<[^<>]{1,80}>>|`"
+    r"|\^\{(?:\\[a-z]{4,6}\{)(?:st|nd|rd|th)\}\}|\^\{(?:st|nd|rd|th)\}"
     r"|[\u200b-\u200f\u202a-\u202e\u2066-\u2069\ufe0f\ufeff\u061c\u064b-\u0652\u0640])"
     r"|(?P<degree>\^\s?(?:\\circ|\{\s?\\circ\s?\}))"
     r"|(?P<bound_comma>\{,\}|,\\! ?(?=\d{3}(?!\d)))"
+    r"|<sup>(?P<html_power>[^<>]{1,20})</sup>"
     r"|(?P<row>\\\\(?:\[\d{1,2}[a-z]{2}\])?)"
     r"|(?P<delimiter>\\[()\[\]]|\$\$?)"
     r"|\\(?P<command>[a-zA-Z]+)|\\(?P<escape>.)"
@@ -145,6 +147,8 @@ class _State:
                 return _ESCAPES.get(found, " ")
             case "number_set":
                 return _NUMBER_SETS[found.strip("{}").strip()]
+            case "html_power":
+                return f"^{{{found}}}"
             case "degree":
                 return "°"
             case "bound_comma":
@@ -200,8 +204,8 @@ class _State:
 
     def _begin(self, name: str, start: int) -> str:
         body = self.text[start : start + 2000].partition("\\end")[0]
-        if name.lower() == "vmatrix" or (name.endswith("cases") and _PIECEWISE.search(body)):
-            raise unreadable("determinants and piecewise definitions are not read")
+        if name.endswith("cases") and _PIECEWISE.search(body):
+            raise unreadable("piecewise definitions are not read")
         is_table = name == "array" and "=" not in body and "\\text" not in body
         self.matrices.append(name.endswith("matrix") or is_table)
-        return "⟦" if self.matrices[-1] else " "
+        return "\\det ⟦" if name == "vmatrix" else "⟦" if self.matrices[-1] else " "

@@ -4,15 +4,16 @@ import re
 from collections import Counter
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import cached_property
 
 from mathglot.checker.limits import MAX_DIGITS, too_costly
 from mathglot.checker.notation import BOUND_COMMA, SURE_POINT
 from mathglot.checker.tree import Number, Rational
 from mathglot.checker.vocabulary import Vocabulary
-from mathglot.languages import Language, languages
+from mathglot.languages import languages
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Style:
     """All that bears on reading a text, other than the text."""
 
@@ -25,6 +26,23 @@ class Style:
     """More than one value is expected, so a comma is likelier to separate than to be a mark."""
     euler: bool = False
     """`2e-3` is 2·e − 3 rather than 0.002."""
+    letters: frozenset[str] = frozenset()
+    """Variables to expect. A run of nothing else is a product, though it may look like a word."""
+
+    @cached_property
+    def decimal_mark(self) -> str:
+        """The writer's: as the reply's other numbers show it, or else as its language has it."""
+        sample = self.reply[-2000:]
+        votes = Counter(
+            _OTHER_MARK[found["group"]] if found["group"] else found["zero"] or found["short"]
+            for found in _UNAMBIGUOUS.finditer(sample.replace("{,}", ","))
+        )
+        if votes["."] != votes[","]:
+            return max(".,", key=votes.__getitem__)
+        for language in languages().values():  # a German question is often answered in English
+            if sum(sample.count(f" {word} ") for word in language.cues.get("telltale", ())) > 2:
+                return language.decimal_mark
+        return self.vocabulary.language.decimal_mark
 
 
 _MARKED = re.compile(
@@ -46,7 +64,7 @@ _MIXED = re.compile(
     r"| *\\frac +(?:\{([0-9]{1,6})\}|([0-9])) *(?:\{([0-9]{1,6})\}|([0-9]))(?![\^!])"
 )
 _UNAMBIGUOUS = re.compile(
-    r"(?<![\d.,(\[{_])(?:\d{1,3}(?P<group>[.,])\d{3}(?P=group)\d{3}"
+    r"(?=\d)(?<![\d.,(\[{_])(?:\d{1,3}(?P<group>[.,])\d{3}(?P=group)\d{3}"
     r"|0(?P<zero>[.,])\d{1,9}|\d{1,9}(?P<short>[.,])\d{1,2})(?![\d)\]]|[.,]\d)"
 )
 _OTHER_MARK = {".": ",", ",": "."}
@@ -102,21 +120,7 @@ def _groups_thousands(mark: str, style: Style, money: bool) -> bool:
         return mark != SURE_POINT
     if mark == "," and (style.integer or money):
         return True
-    votes = Counter(
-        _OTHER_MARK[found["group"]] if found["group"] else found["zero"] or found["short"]
-        for found in _UNAMBIGUOUS.finditer(style.reply[-2000:].replace("{,}", ","))
-    )
-    if votes["."] != votes[","]:
-        return votes[mark] < votes[_OTHER_MARK[mark]]
-    return mark != _language_written_in(style).decimal_mark
-
-
-def _language_written_in(style: Style) -> Language:
-    """The question's, unless the reply is plainly in another."""
-    for language in languages().values():
-        if sum(style.reply.count(f" {w} ", -2000) for w in language.cues.get("telltale", ())) > 2:
-            return language
-    return style.vocabulary.language
+    return mark != style.decimal_mark
 
 
 def _repeating(match: re.Match[str]) -> Rational | None:

@@ -4,9 +4,11 @@ from collections.abc import Sequence
 from fractions import Fraction
 
 from mathglot.checker.limits import MAX_DEPTH, MAX_ITEMS, Refusal, too_costly, unreadable
+from mathglot.checker.shorthand import determinant, progression
 from mathglot.checker.tokens import RELATIONS, Token
 from mathglot.checker.tree import (
     NUMBER_SETS,
+    UNREAD,
     Apply,
     Group,
     Node,
@@ -32,6 +34,8 @@ def parse(tokens: Sequence[Token]) -> Node:
     node = parser.relation()
     if parser.token is not _END:
         raise parser.unexpected()
+    if "…" in parser.texts and any(part is UNREAD for part in walk(node)):
+        raise unreadable("the dots in it follow no pattern that is read")
     return node
 
 
@@ -40,6 +44,9 @@ class _Parser:
         self.pending = [_END, *reversed(tokens)]
         self.token = self.pending.pop()
         self.depth = 0
+        self.texts = {token.text for token in tokens}
+        self.colon_divides = {":", "*"} <= self.texts and "⦃" not in self.texts
+        """`12 : 4 · 3` is a calculation, as much of Europe writes it, and not a ratio."""
         self.bar_closes = False
         """The next `|` ends an absolute value or a set's element, and starts nothing."""
 
@@ -106,7 +113,9 @@ class _Parser:
             self.take()
             term = self.product()
             terms.append(term if sign == "+" else _signed(sign, term))
-        return Apply("+", tuple(terms)) if len(terms) > 1 else terms[0]
+        if len(terms) == 1:
+            return terms[0]
+        return progression("sum", terms) if _has_dots(terms) else Apply("+", tuple(terms))
 
     def product(self) -> Node:
         depth, factors = self.depth, [self.signed()]
@@ -114,11 +123,11 @@ class _Parser:
             if op == "*":
                 self.take()
                 factors.append(self.signed())
-            elif op in ("/", "under"):
+            elif op in ("/", "under") or (op == ":" and self.colon_divides):
                 self.deeper()
                 self.take()
                 left, right = _product(factors), self.signed()
-                factors = [Apply("/", (left, right) if op == "/" else (right, left))]
+                factors = [Apply("/", (right, left) if op == "under" else (left, right))]
             elif self._at_factor():
                 factors.append(self.power())
             else:
@@ -222,6 +231,8 @@ class _Parser:
                 ]
                 (inner, *more) = self.items(bar_closes=closing == "|").args
                 self.expect(closing)
+                if closing == "|" and self.token.number:  # 1|2|3
+                    raise self.unexpected()
                 return Apply(name, (inner, *more))
             case "\\frac" | "\\binom":
                 parts = (self.argument(one_digit=True), self.argument(one_digit=True))
@@ -236,6 +247,8 @@ class _Parser:
                 return self.series("sum" if token.text == "∑" else "prod")
             case "⟦":
                 return self.matrix()
+            case "…":
+                return UNREAD
             case "∅":
                 return Group("{}", ())
             case text if text in _ACCENTS or text in "∠△":
@@ -322,6 +335,8 @@ class _Parser:
         return name[0] in "fg" or "," in inside or (simple and (defined or name[0] in "FGPQ"))
 
     def function(self, name: str) -> Node:
+        if name == "det":
+            return determinant(self.atom())
         base = power = None
         if name == "log" and self.token.number and not self.token.spaced:  # log2(8)
             if self.pending[-1].text == "(":
@@ -408,7 +423,13 @@ class _Parser:
 
 
 def _product(factors: list[Node]) -> Node:
-    return Apply("*", tuple(factors)) if len(factors) > 1 else factors[0]
+    if len(factors) == 1:
+        return factors[0]
+    return progression("prod", factors) if _has_dots(factors) else Apply("*", tuple(factors))
+
+
+def _has_dots(nodes: list[Node]) -> bool:
+    return any(node is UNREAD for node in nodes)
 
 
 def _signed(sign: str, node: Node) -> Node:

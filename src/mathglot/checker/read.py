@@ -72,7 +72,7 @@ def read(span: Span, style: Style, budget: Budget, gold: Node | None = None) -> 
         return _words(plain, span, style) if gold is None else None
     written = span.text.strip() if span.pick == "whole" else _as_written(choice, plain)
     try:
-        return Reading(_tree(choice), written)
+        return Reading(_tree(choice, several=style.several or gold is None), written)
     except Refusal as refusal:
         refusal.written = written
         raise
@@ -150,11 +150,18 @@ def _as_written(choice: Choice, plain: Plain) -> str:
     return written.replace("\\left", "").replace("\\right", "") if whole else plain.text[start:end]
 
 
-def _tree(choice: Choice) -> Node:
+def _tree(choice: Choice, *, several: bool) -> Node:
     items: list[Node] = []
     previous = None
     for run in choice.values:
-        item = _parse_run(run.tokens)
+        try:
+            item = _parse_run(run.tokens)
+        except Refusal as refusal:
+            if refusal.reason == "unreadable" and len(choice.values) > 1 and not several:
+                raise Refusal(
+                    "hedged", "it offers several answers where one is asked for"
+                ) from None
+            raise
         if previous and (total := _compound(items[-1], item, run)):
             items[-1] = total
         else:
@@ -185,7 +192,7 @@ def _compound(first: Node, second: Node, run: Run) -> Node | None:
         "comma",
     }:
         return None
-    if second.value == Fraction(1, 2) and run.tokens[0].text.isalpha():
+    if second.value == Fraction(1, 2) and not run.tokens[0].text[0].isdecimal():
         return Measure(first.unit, (Number(amount.value + second.value),))
     size = units.ratio(run.unit, first.unit) if run.unit else None
     if size is None or size * second.value >= 1 or size >= 1:

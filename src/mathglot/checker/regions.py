@@ -98,7 +98,7 @@ def _from_relation(node: Relation) -> Region | None:
         return Region(sides[0], inner.shape if ops == ("∈",) else Apply("∖", (_LINE, inner.shape)))
     if not all(op in MIRRORED for op in ops) or any(isinstance(side, Group) for side in sides):
         return None
-    if len(ops) == 2 and "=" not in ops and variables(sides[1]):
+    if len(ops) == 2 and "=" not in ops and _names(sides[1]):
         rays = (_ray(MIRRORED[ops[0]], sides[0]), _ray(ops[1], sides[2]))
         return Region(sides[1], Apply("∩", rays))
     if len(ops) == 1:
@@ -106,9 +106,14 @@ def _from_relation(node: Relation) -> Region | None:
             (sides[0], ops[0], sides[1]),
             (sides[1], MIRRORED[ops[0]], sides[0]),
         ):
-            if isinstance(subject, Symbol) and variables(subject) - variables(bound):
+            if isinstance(subject, Symbol) and _names(subject) - variables(bound):
                 return Region(subject, _ray(op, bound))
     return None
+
+
+def _names(subject: Node) -> frozenset[str]:
+    """The e of `0 < e < 1` is an eccentricity."""
+    return frozenset("e") if subject == Symbol("e") else variables(subject)
 
 
 def _ray(op: str, bound: Node) -> Node:

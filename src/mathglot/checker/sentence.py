@@ -124,7 +124,8 @@ def _is_punctuation(tokens: Sequence[Token], index: int, last: Token | None, pla
     if token.text == ":":
         if not (last and following and following.starts_operand):
             return True
-        return in_prose and following.spaced and not token.spaced
+        names_item = index > 1 and tokens[index - 2].kind == "word" and not tokens[index - 2].role
+        return (in_prose or names_item) and following.spaced and not token.spaced
     if token.text == "…":  # 3.14159…
         return last is not None and last.kind == "number" and following is None
     if last or token.kind != "symbol":

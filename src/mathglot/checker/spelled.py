@@ -33,6 +33,7 @@ def read_spelled(
         found = _next_word(text, end, words, style, lexicon or style.vocabulary.numbers)
         if found is None:
             break
+        budget.spend(12)
         word, end = found
         words.append(word)
         ends.append(end)
@@ -40,6 +41,8 @@ def read_spelled(
         budget.spend(4 * count)
         if _can_end(text, ends[count - 1], style):
             value = _value(words[:count])
+            if not given and count > 2 and ends[count - 1] - start == count:
+                value = _digit_by_digit(words[:count]) or value
             if value is not None:
                 return value.numerator if value.denominator == 1 else value, ends[count - 1]
     return None
@@ -87,6 +90,13 @@ def _value(words: Sequence[NumberWord]) -> Rational | None:
     if kinds[0] == "magnitude" and language and language.magnitude_first:
         words = _counts_first(words)
     return _whole(words)
+
+
+def _digit_by_digit(words: Sequence[NumberWord]) -> int | None:
+    """二〇二四"""
+    if all(word.kind == "number" and word.value in range(10) for word in words):
+        return int("".join(str(word.value) for word in words))
+    return None
 
 
 def _decimal(before: Sequence[NumberWord], after: Sequence[NumberWord]) -> Rational | None:

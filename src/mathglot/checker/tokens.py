@@ -28,7 +28,7 @@ _FUNCTIONS = {
     for name in re.findall(
         r"\w+",
         "sin cos tan cot sec csc sinh cosh tanh coth arcsin arccos arctan arccot ln log lg exp "
-        "max min gcd lcm abs floor ceil cbrt factorial binom",
+        "max min gcd lcm abs floor ceil cbrt factorial binom det",
     )
 } | {
     "asin": "arcsin", "acos": "arccos", "atan": "arctan", "arctg": "arctan", "tg": "tan",
@@ -61,6 +61,7 @@ _BEFORE_OPERAND = re.compile(r" +(?:-?[0-9\\√(]|[a-z](?:_\S{1,3})? ?[=<>≤≥
 _BEFORE_WORD = re.compile(r"(?: +|['-])([^\W\d_]{2})")
 _TIMES = re.compile(r" ?\$?[0-9]")
 _BRACKET_CONTENT = re.compile(r"[^()\[\]⦃⦄]{0,300}")
+_GROUPED = re.compile(r"[0-9]{1,3}(?:,[0-9]{3})+(?:\.[0-9]+)?")
 _CLEARER_SEPARATOR = re.compile(r";|, |[0-9] +[^\W\d]+ +-?[0-9a-z]")
 _ENDS_INTERVAL = re.compile(r" *(?:$|[∪∩∖.,;\n]|[^\W\d]{2})")
 
@@ -88,7 +89,7 @@ class Token:
     @property
     def starts_operand(self) -> bool:
         if self.kind == "symbol":
-            return self.text in OPENING or self.text in "√∛∑∏∅∠△" or self.text[0] == "\\"
+            return self.text in OPENING or self.text in "√∛∑∏∅∠△…" or self.text[0] == "\\"
         return self.kind != "word"
 
 
@@ -137,7 +138,9 @@ class _Scanner:
 
     def _digits(self, start: int) -> Token:
         number, end = read_digits(self.text, start, self.style, in_list=False)
+        self.budget.spend(8 + (end - start) // 2)
         if "," in self.text[start:end] and self._commas_separate(start, end):
+            self.budget.spend(40)
             number, end = read_digits(self.text, start, self.style, in_list=True)
         if longer := read_spelled(self.folded, end, self.style, self.budget, digits=number.value):
             number, end = Number(longer[0]), longer[1]
@@ -156,7 +159,9 @@ class _Scanner:
             return False
         if not _CLEARER_SEPARATOR.search(scope):
             return True
-        grouped = self.text[start:end].partition(".")[0][-4:-3] == ","
+        grouped = _GROUPED.fullmatch(self.text, start, end) and not self.text.endswith(
+            ",", 0, start
+        )
         uses_point = self.style.vocabulary.language.decimal_mark == "."
         return uses_point and not grouped and ";" not in scope
 
@@ -194,7 +199,8 @@ class _Scanner:
         return not after_operand or (self.modes[start] == "p" and ends_sentence)
 
     def _letters(self, start: int, end: int) -> Token:
-        mode = self.modes[start]
+        self.budget.spend(10)
+        mode, end = self.modes[start], min(end, start + 100)
         end = start + len(self.modes[start:end]) - len(self.modes[start:end].lstrip(mode))
         latin = _LATIN.match(self.text, start, end)
         if latin and (latin.end() == end or UNSPACED.match(self.text, latin.end())):
@@ -308,14 +314,17 @@ class _Scanner:
     def _longer_word(self, start: int, end: int, previous: Token | None) -> bool:
         run, mode, after = self.text[start:end], self.modes[start], self._next_char(end)
         vocabulary = self.style.vocabulary
+        known = vocabulary.words.match(self.folded, start)
         ascending = list(run) == sorted(set(run))
+        if mode == "m" and self.style.letters.issuperset(run) and not known:
+            return False
         if mode == "t" or (len(run) > 3 and not (mode == "m" and ascending and run[0] in "apw")):
             return True
         if previous and previous.text in ("∠", "△"):
             return False
-        known = vocabulary.words.match(self.folded, start)
         role = known[0].role if known else ""
         tight = previous is not None and previous.end == start and previous.kind != "word"
+        tight = tight and not (role and self.text[start - 1] == "(")
         after_operator = previous is not None and previous.text in INFIX
         if role == "unit" and not (after_operator and mode == "m" and len(run) == 2):
             return after not in ("+", "_") or mode == "p"
