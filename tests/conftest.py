@@ -1,7 +1,11 @@
 import os
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
+
+from support import absent
+from support.endpoint import ScriptedEndpoint
 
 # Nothing that the tests run may report home or look for updates.
 os.environ.update(
@@ -11,13 +15,11 @@ os.environ.update(
     RAY_USAGE_STATS_ENABLED="0",
     DO_NOT_TRACK="1",
 )
-
-
-def absent(reason):
-    """Skip for a user who lacks some data or program; fail in CI, which must have them all."""
-    if os.environ.get("CI"):
-        pytest.fail(reason)
-    pytest.skip(reason)
+for name in ("MATHGLOT_API_KEY", "MATHGLOT_SERVER_KEY", "OPENAI_API_KEY", "OPENREWARD_API_KEY"):
+    os.environ.pop(name, None)
+for name in ("MATHGLOT_DATA", "MATHGLOT_CASES", "MATHGLOT_SAMPLES"):
+    if os.environ.get(name):
+        os.environ[name] = str(Path(os.environ[name]).resolve())
 
 
 def folder_from(variable, holding):
@@ -39,3 +41,34 @@ def cases_dir():
 @pytest.fixture(scope="session")
 def samples_dir():
     return folder_from("MATHGLOT_SAMPLES", "other tools' files")
+
+
+@pytest.fixture(autouse=True)
+def _own_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture
+def endpoint():
+    started = []
+
+    def start(script, **options):
+        started.append(ScriptedEndpoint(script, **options))
+        return started[-1]
+
+    yield start
+    for each in started:
+        each.close()
+
+
+@pytest.fixture
+def cli(capsys):
+    from mathglot.cli import main
+
+    def run(*arguments):
+        capsys.readouterr()
+        status = main(list(map(str, arguments)))
+        out, err = capsys.readouterr()
+        return SimpleNamespace(status=status, out=out, err=err)
+
+    return run

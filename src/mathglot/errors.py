@@ -20,7 +20,7 @@ def unknown(kind: str, name: str, choices: Iterable[str]) -> InputError:
     from difflib import get_close_matches
 
     choices = list(choices)
-    close = get_close_matches(name.lower().replace("-", "_"), choices, n=1)
+    close = get_close_matches(name.lower(), choices, n=1)
     hint = f" Did you mean {close[0]!r}?" if close else ""
     listing = f" Choose from: {', '.join(choices)}." if choices else ""
     return InputError(f"Unknown {kind} {name!r}.{hint}{listing}")

@@ -93,7 +93,9 @@ def select(benchmark: Benchmark, wanted: Selection) -> Selection:
             raise InputError(f"{benchmark.name} has no levels. Leave them out.")
         for level in (level for level in levels if level not in benchmark.levels):
             raise unknown(f"{benchmark.name} level", level, benchmark.levels)
-    return replace(wanted, languages=codes or benchmark.languages, levels=levels or benchmark.levels)
+    return replace(
+        wanted, languages=codes or benchmark.languages, levels=levels or benchmark.levels
+    )
 
 
 def narrow(benchmark: Benchmark, languages: Sequence[str], levels: Sequence[str]) -> Selection:
@@ -113,6 +115,17 @@ def read(benchmark: Benchmark, selection: Selection) -> Sequence[Problem]:
         return problems
     chosen = ", ".join((*selection.languages, *selection.levels))
     raise InputError(f"{benchmark.name} has no problems for {chosen}. Widen the selection.")
+
+
+def shortfall(benchmark: Benchmark, selection: Selection, rows: int, subsets: int) -> list[str]:
+    """A note if the data has another size than the published benchmark."""
+    published = (benchmark.published or 0) * subsets
+    if not published or rows == published or selection.split != "test":
+        return []
+    return [
+        f"The data has {rows:,} rows where {published:,} are published, "
+        "so scores do not compare with published ones."
+    ]
 
 
 def _names(names: Iterable[str] | None) -> tuple[str, ...]:

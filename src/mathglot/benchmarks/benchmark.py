@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from mathglot.benchmarks.problem import Problem
+from mathglot.benchmarks.tool import NAME as TOOL_NAME
 from mathglot.files.tables import Layout
 
 DEFAULT_SEED = 42
@@ -74,7 +75,7 @@ class Benchmark:
     """The rows in each published subset."""
     weighted: bool = False
     """Each level of a language is a subset of its own, and the score is DW-ACC."""
-    tool: str = "submit_answer"
+    tool: str = TOOL_NAME
     options: frozenset[str] = frozenset({"local_path"})
     """The keys of `dataset_args` that apply, beyond those that every benchmark takes."""
 

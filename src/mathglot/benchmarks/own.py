@@ -26,7 +26,11 @@ def from_file(path: Path, name: str) -> Benchmark:
 
 def problem_from(row: Row) -> Problem:
     """Rows that share an `item`, or else an `id`, are translations of one problem."""
-    question, gold, language = row.text("question").strip(), row.text("answer"), row.text("language")
+    question, gold, language = (
+        row.text("question").strip(),
+        row.text("answer"),
+        row.text("language"),
+    )
     # Without an id, one made from the content lets two files be compared in any order.
     content = f"{question}\n{gold}" if question else f"{row.path.name}\n{row.number}"
     digest = hashlib.sha256(content.encode(errors="replace")).hexdigest()[:12]

@@ -48,7 +48,11 @@ def problem(level: str, code: str, index: int, question: str, answer: str) -> Pr
     def note(kind: str, field: str) -> str | None:
         # A note holds only for the gold it was written on, which a later edition may mend.
         entry = _faults()[kind].get(item)
-        return entry[field] if entry and entry["published"].strip() == answer.strip() else None
+        return (
+            entry[field]
+            if entry and entry["published"].strip("$ ") == answer.strip("$ \n")
+            else None
+        )
 
     fault = None
     if why := _faults()["broken"].get(name):

@@ -3,6 +3,7 @@
 import json
 from typing import Any
 
+NAME = "submit_answer"
 MAX_ANSWER_LENGTH = 10_000
 
 DESCRIPTION = "Submit the final answer. Only one submission counts, and it ends the episode."
@@ -35,3 +36,9 @@ def submitted(arguments: Any) -> tuple[str, bool]:
     if len(text := str(answer)) > MAX_ANSWER_LENGTH:
         raise ValueError(f"The answer is over the limit of {MAX_ANSWER_LENGTH} characters.")
     return text, isinstance(answer, Numeral | int)
+
+
+def as_function(name: str) -> dict[str, Any]:
+    """The tool in the chat completions format."""
+    function = {"name": name, "description": DESCRIPTION, "parameters": PARAMETERS}
+    return {"type": "function", "function": function}

@@ -20,7 +20,7 @@ _NAMES = {
         "responses completions output generation modelanswer",
         "prediction",
     ),
-    "reasoning": ("reasoningcontent thinking",),
+    "reasoning": ("reasoningcontent thinking", "reasoning"),
     "finish_reason": ("finishreason stopreason",),
     "language": ("language lang languagecode", "locale"),
     "level": ("level", "difficulty"),
@@ -29,15 +29,26 @@ _NAMES = {
     "integer": ("integer",),
 }
 ROLES = tuple(_NAMES)
-_KNOWN = frozenset(name for groups in _NAMES.values() for group in groups for name in group.split())
+_ROLE_OF = {name: role for role, groups in _NAMES.items() for name in " ".join(groups).split()}
 
 
 def _plain(name: Any) -> str:
     return re.sub(r"[\W_]+", "", str(name)[:200]).casefold()
 
 
+def mapping_from(pairs: Sequence[str]) -> dict[str, str]:
+    """Roles and column names from arguments such as `answer=Lösung`."""
+    mapping = {}
+    for pair in (part for text in pairs for part in re.split(r",(?=\w+=)", text)):
+        role, _, column = pair.partition("=")
+        if not column:
+            raise InputError(f"Write --columns as ROLE=NAME, such as answer=gold, not {pair!r}.")
+        mapping[role.strip().lower()] = column
+    return mapping
+
+
 def count_known(cells: Sequence[Any], mapping: Mapping[str, str]) -> int:
-    names = _KNOWN | {_plain(column) for column in mapping.values()}
+    names = _ROLE_OF.keys() | {_plain(column) for column in mapping.values()}
     return len(names & {_plain(cell) for cell in cells})
 
 
@@ -47,15 +58,16 @@ def assign_roles(
     """The column for each role that the table fills."""
     listing = ", ".join(repr(name[:40]) for name in header if name)
     roles = {}
-    for role, wanted in mapping.items():
-        if role not in ROLES:
-            raise unknown("column role", role, ROLES)
+    for name, wanted in mapping.items():
+        role = _ROLE_OF.get(_plain(name))
+        if role is None:
+            raise unknown("column role", name, ROLES)
         found = [wanted] if wanted in header else [c for c in header if _plain(c) == _plain(wanted)]
         if not found:
             raise InputError(f"{where} has no column {wanted!r}. Its columns are {listing}.")
         roles[role] = found[0]
     free = [column for column in header if column not in roles.values()]
-    for role in (role for role in ROLES if role not in mapping):
+    for role in [role for role in ROLES if role not in roles]:
         groups = ([c for c in free if _plain(c) in group.split()] for group in _NAMES[role])
         found = next(filter(None, groups), [])
         if len(found) > 1:

@@ -13,7 +13,11 @@ from mathglot.files.columns import assign_roles, count_known
 from mathglot.files.text import encoding_of
 from mathglot.languages import language_code
 
-_JSON = {".jsonl": objects.json_lines, ".ndjson": objects.json_lines, ".json": objects.json_document}
+_JSON = {
+    ".jsonl": objects.json_lines,
+    ".ndjson": objects.json_lines,
+    ".json": objects.json_document,
+}
 _COLUMNAR = (".parquet", ".arrow", ".feather")
 _DELIMITED = (".csv", ".tsv", ".txt")
 _WORKBOOKS = (".xlsx", ".xlsm")

@@ -65,7 +65,9 @@ def encoding_of(path: Path) -> str:
             f"{path}, line {line}: neither UTF-8 nor a known code page. "
             "Save the file as UTF-8, or name its encoding."
         )
-    log.warning("%s is not UTF-8 and was read as %s. Name its encoding if that is wrong.", path, page)
+    log.warning(
+        "%s is not UTF-8 and was read as %s. Name its encoding if that is wrong.", path, page
+    )
     return page
 
 

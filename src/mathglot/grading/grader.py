@@ -19,7 +19,7 @@ CPU_SECONDS_IF_FLAGGED = 1
 
 _MARKED_UP = re.compile(r"\$.*\$|\\boxed|\\\(|\\\[", re.DOTALL)
 _COMMAND = re.compile(r"\\[a-zA-Z]+(\{[^{}]*\})?|\b(a?r?c?(sin|cos|tan)|log|exp|sqrt|and)\b")
-_PROSE = re.compile(r"[a-zA-Z]{3}[\s:]|[^\W\da-zA-Zα-ωΑ-Ω_²³]{2}|\n|####|<answer>")
+_PROSE = re.compile(r"[a-zA-Z]{3}[\s:.]|[^\W\da-zA-Zα-ωΑ-Ω_²³]{2}|\n|####|<answer>")
 
 
 class Grader:
@@ -62,7 +62,9 @@ def _by_math_verify(pool: Workers, golds: list[str], reply: str) -> Verdict:
     bare = not _PROSE.search(_COMMAND.sub("", reply.strip()[:2000]))
     verdicts = []
     for gold in golds:
-        result = pool.compare(_as_latex(gold), _as_latex(reply) if bare else reply, latex_only=False)
+        result = pool.compare(
+            _as_latex(gold), _as_latex(reply) if bare else reply, latex_only=False
+        )
         verdicts.append(_verdict(result, gold, result.answer if result else None, reply))
     return _best(verdicts)
 
@@ -71,7 +73,9 @@ def _second_opinion(pool: Workers, golds: list[str], first: Verdict) -> Verdict:
     # LaTeX only: math-verify's other rule would pick any number out of what neither can read.
     answer = first.answer or ""
     verdicts = [
-        _verdict(pool.compare(_as_latex(gold), _as_latex(answer), latex_only=True), gold, answer, "")
+        _verdict(
+            pool.compare(_as_latex(gold), _as_latex(answer), latex_only=True), gold, answer, ""
+        )
         for gold in golds
     ]
     return replace(_best(verdicts), answer=answer)

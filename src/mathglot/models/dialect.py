@@ -53,7 +53,9 @@ class Dialect:
         for field in ("temperature", "stream_options", "stop"):
             if field in named and field not in self._chosen:
                 if field not in self._dropped:
-                    log.warning("The endpoint refuses %s=%r, so it is left out.", field, body[field])
+                    log.warning(
+                        "The endpoint refuses %s=%r, so it is left out.", field, body[field]
+                    )
                     self._dropped.add(field)
                 return True
         if "temperature" in named:

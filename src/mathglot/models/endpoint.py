@@ -130,7 +130,9 @@ class Endpoint:
             try:
                 completion = await self._post(replica, url, body, bool(request.tools))
             except RequestError as error:
-                if (error.status == 404 and replica.try_v1(url)) or self._dialect.adapt(body, error):
+                if (error.status == 404 and replica.try_v1(url)) or self._dialect.adapt(
+                    body, error
+                ):
                     continue
                 if error.kind in (Kind.REFUSED, Kind.TOO_LONG, Kind.NO_CREDIT):
                     raise

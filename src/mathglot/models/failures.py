@@ -58,6 +58,7 @@ def from_response(status: int, headers: Mapping[str, str], text: str) -> Request
         message += f" ({parameter})"
     labels = {str(code), str(error.get("type"))}
     described = " ".join([message, *labels])
+    blames_setup = status in (400, 422, 500) and _WRONG_SETUP.search(described)
     wait = _asked_wait(headers, text)
 
     if labels & _NO_CREDIT or (status == 402 and wait is None):
@@ -66,9 +67,7 @@ def from_response(status: int, headers: Mapping[str, str], text: str) -> Request
         kind = Kind.RATE_LIMIT
     elif _TOO_LONG.search(described):
         kind = Kind.TOO_LONG
-    elif status in (401, 403, 404, 405, 407, 501) or status < 400:
-        kind = Kind.SETUP
-    elif status in (400, 422, 500) and _WRONG_SETUP.search(described):
+    elif status < 400 or status in (401, 403, 404, 405, 407, 501) or blames_setup:
         kind = Kind.SETUP
     elif status in (408, 409) or status >= 500:
         kind = Kind.PASSING

@@ -11,26 +11,26 @@ TRANSPORT = frozenset({"extra_headers", "retries", "retry_interval", "stream", "
 class GenerationConfig(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
 
-    max_tokens: int | None = Field(None, ge=1)
-    temperature: float | None = Field(None, ge=0)
+    max_tokens: int | None = Field(default=None, ge=1)
+    temperature: float | None = Field(default=None, ge=0)
     """0 unless set, and left out if the endpoint refuses that."""
-    top_p: float | None = Field(None, gt=0, le=1)
+    top_p: float | None = Field(default=None, gt=0, le=1)
     top_k: int | None = None
     seed: int | None = None
     """Repeat k is sent seed + k, so that repeats differ."""
     stop_seqs: list[str] | None = None
     frequency_penalty: float | None = None
     presence_penalty: float | None = None
-    repetition_penalty: float | None = Field(None, gt=0)
+    repetition_penalty: float | None = Field(default=None, gt=0)
     reasoning_effort: str | None = None
     extra_body: dict[str, Any] | None = None
-    extra_headers: dict[str, str] | None = Field(None, repr=False, exclude=True)
+    extra_headers: dict[str, str] | None = Field(default=None, repr=False, exclude=True)
     stream: bool | None = None
-    timeout: float | None = Field(None, gt=0)
+    timeout: float | None = Field(default=None, gt=0)
     """Seconds of silence after which a try has failed."""
-    retries: int | None = Field(None, ge=0)
+    retries: int | None = Field(default=None, ge=0)
     """Tries in all for one request."""
-    retry_interval: float | None = Field(None, ge=0)
+    retry_interval: float | None = Field(default=None, ge=0)
     """Seconds between tries, in place of a pause that doubles."""
 
     @field_validator("stop_seqs", mode="before")

@@ -12,7 +12,15 @@ from mathglot.models.completion import Completion, Request
 from mathglot.models.generation import GenerationConfig
 
 MAX_TOKENS = 2048
-_SUPPORTED = {"max_tokens", "temperature", "top_p", "top_k", "seed", "stop_seqs", "repetition_penalty"}
+_SUPPORTED = {
+    "max_tokens",
+    "temperature",
+    "top_p",
+    "top_k",
+    "seed",
+    "stop_seqs",
+    "repetition_penalty",
+}
 _GATHER_SECONDS = 0.02
 
 

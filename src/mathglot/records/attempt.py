@@ -62,7 +62,7 @@ class Attempts:
 
     def add(self, record: Record, offset: int) -> Attempt:
         problem, completion, verdict = record.problem, record.completion, record.verdict
-        assert verdict
+        assert verdict is not None
         subject = self._subjects.get((record.benchmark, problem.id))
         if subject is None:
             subject = self._subjects[record.benchmark, problem.id] = Subject(

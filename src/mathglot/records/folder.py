@@ -66,7 +66,7 @@ def read_manifest(folder: Path) -> Manifest:
 def read_attempts(folder: Path) -> Attempts:
     attempts = Attempts()
     for offset, record in scan(folder / RECORDS):
-        if record.verdict:
+        if record.verdict is not None:
             attempts.add(record, offset)
     return attempts
 

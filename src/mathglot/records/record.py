@@ -17,8 +17,8 @@ Key = tuple[str, str, int]
 class Record:
     benchmark: str
     problem: Problem
-    repeat: int
-    prompt: Sequence[Mapping[str, str]] | None
+    repeat: int = 0
+    prompt: Sequence[Mapping[str, str]] | None = None
     """The messages as sent. None for imported replies that came without them."""
     completion: Completion
     verdict: Verdict | None = None
@@ -58,8 +58,9 @@ def encode(record: Record) -> bytes:
         "latency": completion.latency,
         "model": completion.model,
         "error": completion.error,
-        "verdict": verdict
-        and {
+        "verdict": None
+        if verdict is None
+        else {
             "correct": verdict.correct,
             "reason": verdict.reason,
             "answer": verdict.answer,

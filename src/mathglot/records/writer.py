@@ -9,7 +9,7 @@ from dataclasses import asdict
 from datetime import datetime
 from io import FileIO
 from pathlib import Path
-from typing import Self
+from typing import BinaryIO, Self
 
 from filelock import FileLock, Timeout
 
@@ -40,19 +40,29 @@ def new_folder(work_dir: Path, *, timestamp: bool) -> Path:
     return folder
 
 
-def write_whole(path: Path, chunks: Iterable[bytes]) -> None:
-    """Replace `path` in one step, so that nobody sees half of it."""
+@contextmanager
+def replacing(path: Path) -> Iterator[BinaryIO]:
+    """A file that takes the place of `path` once it is whole, so that nobody sees half of it."""
+    if path.exists() and not path.is_file():  # Such as /dev/stdout, which must stay what it is.
+        with _naming(path), path.open("wb") as file:
+            yield file
+        return
     draft = path.with_name(f".{path.name}.{os.getpid()}.partial")
     try:
-        with _naming(path), draft.open("wb") as file:
-            file.writelines(chunks)
-            file.flush()
-            os.fsync(file.fileno())
         with _naming(path):
+            with draft.open("wb") as file:
+                yield file
+                file.flush()
+                os.fsync(file.fileno())
             draft.replace(path)
     finally:
         with suppress(OSError):
             draft.unlink()
+
+
+def write_whole(path: Path, chunks: Iterable[bytes]) -> None:
+    with replacing(path) as file:
+        file.writelines(chunks)
 
 
 def write_json(path: Path, value: object) -> None:
@@ -105,13 +115,15 @@ class RunWriter:
     def write_manifest(self, manifest: Manifest) -> None:
         write_json(self.folder / MANIFEST, asdict(manifest))
 
-    def append(self, record: Record, line: bytes | None = None) -> None:
-        """`line` is the record encoded, if the caller has that already."""
-        self.attempts.add(record, self._write(RECORDS, line or encode(record)))
+    def append(self, record: Record) -> None:
+        self.attempts.add(record, self._write(RECORDS, encode(record)))
 
     def hold(self, record: Record) -> None:
         """Keep a reply that waits for its verdict, so that it need not be paid for twice."""
         self._write(PENDING, encode(record))
+
+    def holds_a_reply(self) -> bool:
+        return PENDING in self._files or any(a.graded for a in self.attempts.by_key.values())
 
     def drop_held(self) -> None:
         self._close_files()

@@ -1,0 +1,1 @@
+"""Statistics, as pure functions over attempts. docs/statistics.md has the formulas."""

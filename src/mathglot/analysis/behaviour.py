@@ -1,0 +1,46 @@
+"""How a model replied, apart from being right: in which language, how long and how fast."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from statistics import fmean, median
+
+from mathglot.analysis.estimates import Estimate, clustered, share
+from mathglot.records.attempt import Attempt, Subject
+
+
+@dataclass(frozen=True, slots=True)
+class Consistency:
+    n: int
+    """Texts whose language could be told."""
+    share: Estimate | None
+    """Of those, the ones in the question's language."""
+    switched_to: dict[str, int]
+
+
+@dataclass(frozen=True, slots=True)
+class Usage:
+    """Over the replies that report each figure."""
+
+    mean_input_tokens: float | None
+    mean_output_tokens: float | None
+    median_latency: float | None
+
+
+def consistency(texts: Iterable[tuple[Subject, str | None]]) -> Consistency:
+    told = [(subject, code) for subject, code in texts if code]
+    switches = Counter(code for subject, code in told if code != subject.language)
+    stayed = clustered((subject.cluster, code == subject.language) for subject, code in told)
+    ranked = sorted(switches.items(), key=lambda entry: (-entry[1], entry[0]))
+    return Consistency(len(told), share(stayed), dict(ranked))
+
+
+def usage(attempts: Sequence[Attempt]) -> Usage:
+    read = [a.input_tokens for a in attempts if a.input_tokens is not None]
+    written = [a.output_tokens for a in attempts if a.output_tokens is not None]
+    seconds = [a.latency for a in attempts if a.latency is not None]
+    return Usage(
+        fmean(read) if read else None,
+        fmean(written) if written else None,
+        median(seconds) if seconds else None,
+    )

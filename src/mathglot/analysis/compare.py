@@ -1,0 +1,130 @@
+"""Two runs, on the problems that they share."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from statistics import fmean
+
+from mathglot.analysis.accuracy import WEIGHTS
+from mathglot.analysis.differences import Difference, holm, paired, paired_strata
+from mathglot.analysis.estimates import Cluster, clustered
+from mathglot.analysis.repeats import Tally, tally
+from mathglot.analysis.summarise import language_order
+from mathglot.records.attempt import Attempt
+from mathglot.records.folder import Run
+
+Pair = tuple[Tally, Tally]
+
+
+@dataclass(frozen=True, slots=True)
+class Flip:
+    """A problem that most attempts solve in one run and not in the other."""
+
+    problem: str
+    before: float
+    after: float
+
+
+@dataclass(frozen=True, slots=True)
+class Contrast:
+    before: float
+    after: float
+    difference: Difference
+
+
+@dataclass(frozen=True, kw_only=True)
+class Comparison:
+    benchmark: str
+    accuracy: Contrast
+    dw_acc: Contrast | None
+    languages: dict[str, Contrast]
+    flipped: list[Flip]
+    warnings: list[str]
+
+
+def compare(first: Run, second: Run) -> list[Comparison]:
+    """`second` minus `first`, for each benchmark in which they share problems."""
+    ours, theirs = first.manifest.benchmarks, second.manifest.benchmarks
+    names = [(name, name) for name in ours if name in theirs]
+    if len(ours) == len(theirs) == 1:  # Two files of replies are named after the files.
+        names = list(zip(ours, theirs, strict=True))
+    comparisons = (_compare(first, one, second, other) for one, other in names)
+    return [each for each in comparisons if each]
+
+
+def changed_verdicts(before: Run, after: Run) -> list[tuple[Attempt, Attempt]]:
+    earlier = {attempt.key: attempt for attempt in before.attempts}
+    pairs = ((earlier[attempt.key], attempt) for attempt in after.attempts)
+    return [(old, new) for old, new in pairs if old.reason != new.reason]
+
+
+def _compare(first: Run, name: str, second: Run, other_name: str) -> Comparison | None:
+    before = {each.subject.id: each for each in tally(first.of(name))}
+    after = {each.subject.id: each for each in tally(second.of(other_name))}
+    pairs = [(before[key], after[key]) for key in sorted(before.keys() & after.keys())]
+    if not pairs:
+        return None
+    contrasts = {
+        code: _contrast([pair for pair in pairs if pair[0].subject.language == code])
+        for code in language_order({old.subject.language for old, _ in pairs})
+    }
+    adjusted = holm({code: each.difference for code, each in contrasts.items()})
+    warnings = list(_warnings(first, name, second, other_name, pairs))
+    if unshared := len(before.keys() ^ after.keys()):
+        warnings.append(f"{unshared:,} problems are graded in only one run and are left out.")
+    return Comparison(
+        benchmark=name,
+        accuracy=_contrast(pairs),
+        dw_acc=_weighted(pairs) if first.manifest.benchmarks[name].weighted else None,
+        languages={
+            c: Contrast(each.before, each.after, adjusted[c]) for c, each in contrasts.items()
+        },
+        flipped=[
+            Flip(old.subject.id, old.rate, new.rate)
+            for old, new in pairs
+            if (old.rate > 0.5) != (new.rate > 0.5)
+        ],
+        warnings=warnings,
+    )
+
+
+def _differences(pairs: Sequence[Pair]) -> list[Cluster]:
+    return clustered((old.subject.cluster, new.rate - old.rate) for old, new in pairs)
+
+
+def _contrast(pairs: Sequence[Pair]) -> Contrast:
+    difference = paired(_differences(pairs))
+    assert difference
+    return Contrast(fmean(p[0].rate for p in pairs), fmean(p[1].rate for p in pairs), difference)
+
+
+def _weighted(pairs: Sequence[Pair]) -> Contrast | None:
+    cells = {(old.subject.language, old.subject.level) for old, _ in pairs}
+    if any((code, level) not in cells for code, _ in cells for level in WEIGHTS):
+        return None
+    levels = [
+        (weight, [pair for pair in pairs if pair[0].subject.level == level])
+        for level, weight in WEIGHTS.items()
+    ]
+    before, after = (
+        sum(weight * fmean(pair[side].rate for pair in level) for weight, level in levels)
+        for side in (0, 1)
+    )
+    return Contrast(before, after, paired_strata((w, _differences(level)) for w, level in levels))
+
+
+def _warnings(
+    first: Run, name: str, second: Run, other_name: str, pairs: Sequence[Pair]
+) -> Iterator[str]:
+    one, other = first.manifest, second.manifest
+    prompts = one.benchmarks[name].prompt, other.benchmarks[other_name].prompt
+    if prompts[0] != prompts[1]:
+        yield "The prompts differ: {} against {}.".format(*(p or "unknown" for p in prompts))
+    if changed := sum(old.subject.content != new.subject.content for old, new in pairs):
+        yield f"The data differs: {changed:,} shared problems have another question or gold."
+    if one.grader != other.grader:
+        yield f"The graders differ: {one.grader} against {other.grader}."
+    elif one.versions["mathglot"] != other.versions["mathglot"]:
+        yield "Different releases graded the runs. `mathglot score` regrades the older one."
+    settings = (one.sent.keys() | other.sent.keys()) - {"stream", "stream_options", "device"}
+    if differing := sorted(key for key in settings if one.sent.get(key) != other.sent.get(key)):
+        yield f"The generation settings differ: {', '.join(differing)}."

@@ -1,0 +1,85 @@
+"""What several attempts at one problem add: pass@k and the majority vote."""
+
+import math
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from mathglot.analysis.accuracy import grouped
+from mathglot.analysis.estimates import Estimate, clustered, share
+from mathglot.checker import same_answer
+from mathglot.records.attempt import Attempt, Subject
+
+
+@dataclass(frozen=True, slots=True)
+class Tally:
+    """One problem's graded attempts."""
+
+    subject: Subject
+    n: int
+    correct: int
+    vote: float
+
+    @property
+    def rate(self) -> float:
+        return self.correct / self.n
+
+
+def tally(attempts: Iterable[Attempt]) -> list[Tally]:
+    problems = grouped((a for a in attempts if a.graded), lambda attempt: attempt.subject.id)
+    return [
+        Tally(tries[0].subject, len(tries), sum(a.correct for a in tries), _vote(tries))
+        for tries in problems.values()
+    ]
+
+
+def chance_of_a_pass(n: int, correct: int, k: int) -> float:
+    """The unbiased estimator of Chen et al. (arXiv:2107.03374)."""
+    return 1 - math.comb(n - correct, k) / math.comb(n, k)
+
+
+def pass_at_k(tallies: Sequence[Tally]) -> dict[str, Estimate]:
+    """For powers of two and the number of repeats, over the problems with that many attempts."""
+    most = max((each.n for each in tallies), default=0)
+    sizes = sorted({most, *(2**power for power in range(most.bit_length()))}) if most > 1 else []
+    estimates = {
+        str(k): _over_problems(
+            ((t.subject, chance_of_a_pass(t.n, t.correct, k)) for t in tallies if t.n >= k),
+            draws=most / k,
+        )
+        for k in sizes
+    }
+    return {k: estimate for k, estimate in estimates.items() if estimate}
+
+
+def majority_vote(tallies: Sequence[Tally]) -> Estimate | None:
+    if all(each.n == 1 for each in tallies):
+        return None
+    return _over_problems(((each.subject, each.vote) for each in tallies), draws=1)
+
+
+def _over_problems(values: Iterable[tuple[Subject, float]], draws: float) -> Estimate | None:
+    """The mean over problems, each value being worth up to `draws` independent draws."""
+    clusters = clustered((subject.cluster, value) for subject, value in values)
+    return share([(total * draws, size * draws) for total, size in clusters])
+
+
+def _vote(tries: Sequence[Attempt]) -> float:
+    """1 if the right answer has most votes, and an equal part of that if it ties."""
+    right = sum(attempt.correct for attempt in tries)
+    wrong = Counter(a.answer for a in tries if a.answer and a.reason in ("wrong", "unreadable"))
+    if not right or right > wrong.total():
+        return float(right > 0)
+    subject = tries[0].subject
+    camps: Counter[str] = Counter()
+    for answer, votes in wrong.most_common():
+        alike = (
+            camp
+            for camp in camps
+            if same_answer(camp, answer, lang=subject.language, integer=subject.integer)
+        )
+        camp = next(alike, answer)
+        camps[camp] += votes
+        if camps[camp] > right:
+            return 0.0
+    return 1 / (1 + sum(votes == right for votes in camps.values()))

@@ -1,0 +1,133 @@
+"""From a run's attempts to its summary."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from typing import Any, get_args
+
+from mathglot.analysis import across_languages, repeats
+from mathglot.analysis.accuracy import accuracy, dw_acc, grouped
+from mathglot.analysis.behaviour import consistency, usage
+from mathglot.analysis.contamination import contamination
+from mathglot.analysis.summary import LanguageSummary, RunSummary, Score, Summary, WithoutFaults
+from mathglot.benchmarks.problem import LEVELS
+from mathglot.checker import Reason
+from mathglot.records.attempt import Attempt
+from mathglot.records.folder import Run
+
+REASONS: tuple[str, ...] = get_args(Reason)
+
+
+def summarise(run: Run) -> RunSummary:
+    manifest = run.manifest
+    summaries = {name: _benchmark(run, name) for name in manifest.benchmarks}
+    warnings = [f"{s.title}: {warning}" for s in summaries.values() for warning in s.warnings]
+    found = None
+    old, new = summaries.get("gsm8k"), summaries.get("gsm1k")
+    if old and new and old.accuracy and new.accuracy:
+        if old.prompt == new.prompt:
+            sizes = [len({a.subject.id for a in run.of(n) if a.graded}) for n in ("gsm8k", "gsm1k")]
+            found = contamination(old.accuracy, sizes[0], new.accuracy, sizes[1])
+        else:
+            warnings.append("GSM8K and GSM1K had different prompts, so their gap is not tested.")
+    return RunSummary(
+        complete=all(summary.complete for summary in summaries.values()),
+        model=manifest.model,
+        grader=manifest.grader,
+        warnings=[*warnings, *manifest.notes],
+        contamination=found,
+        benchmarks=summaries,
+    )
+
+
+def language_order(codes: Iterable[str]) -> list[str]:
+    return sorted(codes, key=lambda code: (code != "en", code))
+
+
+def _benchmark(run: Run, name: str) -> Summary:
+    part, attempts = run.manifest.benchmarks[name], run.of(name)
+    by_language = grouped(attempts, lambda attempt: attempt.subject.language)
+    codes = language_order(by_language)
+    tallies = {code: repeats.tally(by_language[code]) for code in codes}
+    every_tally = [each for code in codes for each in tallies[code]]
+    items = across_languages.by_item(every_tally)
+    gaps = across_languages.gaps_to_english(items, codes)
+    languages = {
+        code: LanguageSummary(
+            **_breakdown(by_language[code], tallies[code], part.weighted),
+            gap_to_english=gaps.get(code),
+        )
+        for code in codes
+    }
+    overall = _breakdown(attempts, every_tally, part.weighted)
+    return Summary(
+        **overall,
+        title=part.title,
+        prompt=part.prompt,
+        complete=overall["n"] >= part.attempts,
+        warnings=[*_warnings(overall["outcomes"], part.attempts), *part.notes],
+        languages=languages,
+        solved_in_every_language=across_languages.solved_everywhere(items, codes),
+        spread=across_languages.spread(
+            {code: each.accuracy.value for code, each in languages.items() if each.accuracy}
+        ),
+        decided_by=dict(sorted(Counter(a.decided_by for a in attempts if a.graded).items())),
+        without_faults=_without_faults(attempts, part.weighted),
+        suspect_translations=across_languages.suspect_translations(items),
+        folder=run.folder,
+    )
+
+
+def _score(attempts: Sequence[Attempt]) -> dict[str, Any]:
+    outcomes = Counter(attempt.reason for attempt in attempts)
+    return {
+        "n": len(attempts) - outcomes["failed"],
+        "accuracy": accuracy(attempts),
+        "outcomes": {reason: outcomes[reason] for reason in REASONS},
+        "thinking_consistency": consistency((a.subject, a.thinking_language) for a in attempts),
+        "answer_consistency": consistency((a.subject, a.answer_language) for a in attempts),
+    }
+
+
+def _breakdown(
+    attempts: Sequence[Attempt], tallies: Sequence[repeats.Tally], weighted: bool
+) -> dict[str, Any]:
+    levels = grouped(attempts, lambda attempt: attempt.subject.level)
+    order = [level for level in LEVELS if level in levels]
+    order += sorted(level for level in levels if level and level not in LEVELS)
+    return {
+        **_score(attempts),
+        "dw_acc": dw_acc(attempts) if weighted else None,
+        "levels": {level: Score(**_score(levels[level])) for level in order},
+        "pass_at_k": repeats.pass_at_k(tallies),
+        "majority_vote": repeats.majority_vote(tallies),
+        "usage": usage(attempts),
+    }
+
+
+def _without_faults(attempts: Sequence[Attempt], weighted: bool) -> WithoutFaults | None:
+    sound = [attempt for attempt in attempts if not attempt.subject.fault]
+    if len(sound) == len(attempts):
+        return None
+    return WithoutFaults(
+        problems=sorted({a.subject.id for a in attempts if a.subject.fault}),
+        accuracy=accuracy(sound),
+        dw_acc=dw_acc(sound) if weighted else None,
+    )
+
+
+def _warnings(outcomes: dict[str, int], planned: int) -> list[str]:
+    recorded, failed = sum(outcomes.values()), outcomes["failed"]
+    warnings = []
+    if failed or recorded < planned:
+        warnings.append(
+            f"Incomplete: of {planned:,} attempts, {failed:,} failed and "
+            f"{max(planned - recorded, 0):,} are missing. They are left out of the scores."
+        )
+    if truncated := outcomes["truncated"]:
+        warnings.append(
+            f"{truncated:,} of {recorded - failed:,} replies were truncated by the token limit "
+            "and score 0. A higher max_tokens may raise the score."
+        )
+    if unusable := outcomes["bad_gold"]:
+        warnings.append(f"{unusable:,} attempts have an empty or unusable gold and score 0.")
+    return warnings

@@ -1,0 +1,117 @@
+"""List, show, download, export or audit benchmarks."""
+
+import os
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from mathglot.cli import options
+from mathglot.errors import InputError
+
+if TYPE_CHECKING:
+    from mathglot.benchmarks import Benchmark, Selection
+
+
+def configure(parser: ArgumentParser) -> None:
+    actions = parser.add_subparsers(dest="action", required=True, metavar="ACTION")
+    parsers = {}
+    for name, action in _ACTIONS.items():
+        about = action.__doc__
+        parsers[name] = actions.add_parser(name, help=about, description=about, allow_abbrev=False)
+    options.add_data_dir(parsers["list"])
+    parsers["download"].add_argument("names", nargs="+", metavar="NAME")
+    parsers["download"].add_argument(
+        "--data-dir", metavar="DIR", help="where to (default: $MATHGLOT_DATA, or ./data)"
+    )
+    for each in (parsers["show"], parsers["export"], parsers["audit"]):
+        each.add_argument("name", metavar="NAME|FILE")
+        options.add_selection(each)
+        each.add_argument("--split", default="test", help="test (default) or train")
+        options.add_seed(each)
+        each.add_argument(
+            "--size", type=options.positive, metavar="N", help="fresh's problems in each language"
+        )
+        options.add_layout(each)
+    parsers["show"].add_argument("--index", type=int, default=0, help="the problem to show")
+    parsers["show"].add_argument("--dataset-args", metavar="JSON", help="as for eval")
+    parsers["export"].add_argument(
+        "--output", type=Path, metavar="PATH", help="default: NAME_SPLIT.jsonl"
+    )
+    parsers["export"].add_argument(
+        "--format", choices=("jsonl", "parquet"), help="default: by the suffix of --output"
+    )
+    parsers["audit"].add_argument("--all", action="store_true", help="list every finding")
+
+
+def run(args: Namespace) -> int:
+    from mathglot.report.console import show
+
+    show(_ACTIONS[args.action](args))
+    return 0
+
+
+def _list(_: Namespace) -> str:
+    """Name the built-in benchmarks."""
+    from mathglot.report import data_tables
+
+    return data_tables.listing()
+
+
+def _show(args: Namespace) -> str:
+    """Print the subsets' sizes and prompt lengths, and one exact prompt with its target."""
+    from mathglot.config.task import TaskConfig
+    from mathglot.report import data_tables
+    from mathglot.runs.plan import preview
+
+    arguments = TaskConfig(dataset_args=args.dataset_args).dataset_args
+    return data_tables.overview(preview(*_chosen(args), arguments), args.index)
+
+
+def _download(args: Namespace) -> str:
+    """Copy benchmarks from the hub into a folder that works offline."""
+    from mathglot.benchmarks import lookup, sources
+
+    root = Path(args.data_dir or os.environ.get("MATHGLOT_DATA") or "data").expanduser()
+    lines = []
+    for benchmark in list(map(lookup, args.names)):
+        if benchmark.source is None:
+            raise InputError(f"{benchmark.name} is not on the hub and needs no download.")
+        lines.append(f"{benchmark.name}: {sources.download(benchmark.source, root)}\n")
+    return "".join(lines) + f"Use it with --data-dir {root}, or set MATHGLOT_DATA.\n"
+
+
+def _export(args: Namespace) -> str:
+    """Write problems as JSONL or Parquet, ready for TRL and verl."""
+    from mathglot.datatools.export import export
+
+    benchmark, selection = _chosen(args)
+    path = args.output or Path(f"{benchmark.name}_{args.split}.{args.format or 'jsonl'}")
+    if path.resolve() == Path(args.name).resolve():
+        raise InputError(f"{path} is the input. Choose another --output.")
+    return f"Wrote {export(benchmark, selection, path, args.format):,} problems to {path}.\n"
+
+
+def _audit(args: Namespace) -> str:
+    """Look for unreadable golds, broken translations, duplicates and overlap."""
+    from mathglot.datatools.audit import audit
+    from mathglot.report import data_tables
+
+    problems, findings = audit(*_chosen(args))
+    return data_tables.findings(findings, problems, everything=args.all)
+
+
+def _chosen(args: Namespace) -> "tuple[Benchmark, Selection]":
+    from mathglot.benchmarks import Selection, lookup
+
+    return lookup(args.name), Selection(
+        languages=tuple(args.languages or ()),
+        levels=tuple(args.levels or ()),
+        split=args.split,
+        seed=Selection.seed if args.seed is None else args.seed,
+        size=args.size,
+        data_dir=Path(args.data_dir) if args.data_dir else None,
+        layout=options.layout(args),
+    )
+
+
+_ACTIONS = {"list": _list, "show": _show, "download": _download, "export": _export, "audit": _audit}

@@ -1,0 +1,103 @@
+"""Evaluate a model on benchmarks."""
+
+from argparse import ArgumentParser, BooleanOptionalAction, Namespace
+from pathlib import Path
+
+from mathglot.cli import options
+from mathglot.errors import InputError
+
+_LAYOUT_FLAGS = {
+    "columns": "columns",
+    "decimal": "decimal",
+    "encoding": "encoding",
+    "lang": "language",
+}
+
+
+def configure(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--config", type=Path, metavar="FILE", help="settings as YAML or JSON; flags override them"
+    )
+    model = parser.add_argument_group("model")
+    model.add_argument("--model", help="its name at the endpoint, or on the hub, or a folder")
+    model.add_argument("--model-id", metavar="NAME", help="its name in reports")
+    model.add_argument(
+        "--api-url",
+        nargs="+",
+        action="extend",
+        metavar="URL",
+        help="OpenAI-compatible; several share the load; without one the model runs here",
+    )
+    model.add_argument(
+        "--api-key", metavar="KEY", help="default: $MATHGLOT_API_KEY or $OPENAI_API_KEY"
+    )
+    model.add_argument("--eval-type", metavar="TYPE", help="openai_api or llm_ckpt; inferred")
+    model.add_argument(
+        "--generation-config",
+        metavar="JSON|k=v,k=v",
+        help="such as max_tokens=4096,temperature=0.6",
+    )
+    model.add_argument(
+        "--eval-batch-size", type=int, metavar="N", help="requests at a time (default: 8)"
+    )
+    model.add_argument("--request-rate", type=float, metavar="N", help="most requests a second")
+    model.add_argument("--stream", action=BooleanOptionalAction, help="stream the replies")
+    model.add_argument("--timeout", type=float, metavar="S", help="longest silence (default: 3600)")
+
+    problems = parser.add_argument_group("problems")
+    problems.add_argument(
+        "--datasets",
+        nargs="+",
+        action="extend",
+        metavar="NAME",
+        help="mgsm, gsm1k, gsm8k, polymath, fresh, or a table of your own",
+    )
+    problems.add_argument(
+        "--dataset-args", metavar="JSON", help='such as \'{"mgsm": {"few_shot_num": 0}}\''
+    )
+    options.add_selection(problems)
+    problems.add_argument(
+        "--limit", type=float, metavar="N", help="the first N of each subset, or a fraction of it"
+    )
+    problems.add_argument("--repeats", type=int, metavar="K", help="attempts at each problem")
+    options.add_seed(problems)
+    problems.add_argument(
+        "--answer-via", choices=("text", "tool"), help="tool poses tasks as `mathglot serve` does"
+    )
+    options.add_grader(problems)
+
+    folder = parser.add_argument_group("run folder")
+    options.add_work_dir(folder)
+    folder.add_argument(
+        "--use-cache", metavar="RUN", help="resume RUN; without --model, with its own settings"
+    )
+    folder.add_argument(
+        "--rerun-review", action="store_true", default=None, help="grade RUN's replies again"
+    )
+    folder.add_argument(
+        "--dry-run", action="store_true", default=None, help="check and print the settings"
+    )
+    options.add_layout(parser)
+
+
+def run(args: Namespace) -> int:
+    from mathglot.api import run_task
+    from mathglot.config.sources import read_settings, with_layout
+    from mathglot.config.task import TaskConfig
+    from mathglot.files.columns import mapping_from
+
+    flags = {name: value for name, value in vars(args).items() if value is not None}
+    settings = read_settings(args.config) if args.config else {}
+    settings |= {name: value for name, value in flags.items() if name in TaskConfig.model_fields}
+    layout = {key: flags[flag] for flag, key in _LAYOUT_FLAGS.items() if flag in flags}
+    if args.columns:
+        layout["columns"] = mapping_from(args.columns)
+    summaries = run_task(with_layout(TaskConfig(**settings), layout))
+    return 0 if all(summary.complete for summary in summaries.values()) else 1
+
+
+def refuse_evalscope_flag(flag: str) -> None:
+    from mathglot.config import refusals
+
+    if advice := refusals.TASK.get(flag[2:].replace("-", "_")):
+        raise InputError(f"EvalScope's {flag} is not supported. {advice}")

@@ -1,0 +1,81 @@
+"""Flags that several commands share."""
+
+from argparse import ArgumentParser, ArgumentTypeError, Namespace, _ArgumentGroup
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from mathglot.files.tables import Layout
+
+Parser = ArgumentParser | _ArgumentGroup
+
+
+def positive(text: str) -> int:
+    if not text.isdecimal() or int(text) < 1:
+        raise ArgumentTypeError("must be a whole number, 1 or more")
+    return int(text)
+
+
+def add_selection(parser: Parser) -> None:
+    parser.add_argument(
+        "--languages", nargs="+", action="extend", metavar="LANG", help="such as: en de"
+    )
+    parser.add_argument(
+        "--levels", nargs="+", action="extend", metavar="LEVEL", help="among: low medium high top"
+    )
+    add_data_dir(parser)
+
+
+def add_data_dir(parser: Parser) -> None:
+    parser.add_argument(
+        "--data-dir",
+        metavar="DIR",
+        help="a folder with one subfolder for each benchmark (default: $MATHGLOT_DATA, or the hub)",
+    )
+
+
+def add_seed(parser: Parser) -> None:
+    parser.add_argument(
+        "--seed", type=int, metavar="N", help="fixes fresh's problems (default: 42)"
+    )
+
+
+def add_grader(parser: Parser) -> None:
+    parser.add_argument(
+        "--grader",
+        choices=("auto", "exact", "math-verify"),
+        help="auto (default): mathglot's checker, then math-verify for what it cannot read; "
+        "exact: the checker alone; math-verify: PolyMath's documented rule",
+    )
+
+
+def add_work_dir(parser: Parser) -> None:
+    parser.add_argument("--work-dir", metavar="DIR", help="where runs go (default: outputs)")
+    parser.add_argument(
+        "--no-timestamp",
+        action="store_true",
+        default=None,
+        help="write into the work dir itself, not a new folder in it",
+    )
+
+
+def add_layout(parser: ArgumentParser) -> None:
+    group = parser.add_argument_group("for a table of your own")
+    group.add_argument(
+        "--columns",
+        nargs="+",
+        action="extend",
+        metavar="ROLE=NAME",
+        help="columns with unusual names, such as: question=Aufgabe answer=Lösung response=Antwort",
+    )
+    group.add_argument("--decimal", choices=("point", "comma"), help="the golds' decimal mark")
+    group.add_argument("--encoding", metavar="NAME", help="such as cp1252 (default: detected)")
+    group.add_argument(
+        "--lang", metavar="LANG", help="its language, if it has no column for that (default: en)"
+    )
+
+
+def layout(args: Namespace) -> "Layout":
+    from mathglot.files.columns import mapping_from
+    from mathglot.files.tables import Layout
+
+    return Layout(mapping_from(args.columns or []), args.decimal, args.encoding, args.lang or "en")

@@ -1,0 +1,69 @@
+"""The forms in which a task can be given."""
+
+import json
+import os
+from argparse import Namespace
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from mathglot.benchmarks import lookup
+from mathglot.config.dataset_args import DatasetArgs
+from mathglot.config.task import TaskConfig
+from mathglot.errors import InputError
+from mathglot.files.text import encoding_of, read_lines
+
+Task = TaskConfig | Mapping[str, Any] | Namespace | str | os.PathLike[str]
+
+
+def as_config(task: Task) -> TaskConfig:
+    if isinstance(task, TaskConfig):
+        # Checked again, since its dictionaries may have been changed in place.
+        return TaskConfig(**given(task))
+    if isinstance(task, Namespace):
+        return TaskConfig(**vars(task))
+    if isinstance(task, Mapping):
+        return TaskConfig(**task)
+    if isinstance(task, str | os.PathLike):
+        return TaskConfig(**read_settings(Path(task)))
+    raise InputError(f"A task is a TaskConfig, a dict or a file, not {type(task).__name__}.")
+
+
+def given(config: TaskConfig) -> dict[str, Any]:
+    """The settings that the user gave."""
+    changed = {"dataset_args"} if config.dataset_args else set()
+    return {name: getattr(config, name) for name in config.model_fields_set | changed}
+
+
+def with_layout(config: TaskConfig, layout: Mapping[str, Any]) -> TaskConfig:
+    """`config` with `layout` added to the `dataset_args` of each of the user's own files."""
+    if not layout:
+        return config
+    files = {name: each.name for name in config.datasets if not (each := lookup(name)).languages}
+    if not files:
+        raise InputError(f"--{next(iter(layout))} is for a table of your own, and none is named.")
+    arguments = dict(config.dataset_args)
+    for path, name in files.items():
+        key = name if name in arguments else path
+        arguments[key] = arguments.get(key, DatasetArgs()).model_copy(update=layout)
+    return TaskConfig(**given(config) | {"dataset_args": arguments})
+
+
+def read_settings(path: Path) -> dict[str, Any]:
+    import yaml
+
+    if not path.is_file():
+        raise InputError(f"There is no configuration file {path}. Check the path.")
+    text = "".join(read_lines(path, encoding_of(path)))
+    try:
+        settings = json.loads(text) if path.suffix.lower() == ".json" else yaml.safe_load(text)
+    except json.JSONDecodeError as error:
+        raise InputError(f"{path}, line {error.lineno}: not valid JSON ({error.msg}).") from None
+    except yaml.YAMLError as error:
+        # Its message quotes the line, which may hold a key.
+        mark = getattr(error, "problem_mark", None)
+        place = f"{path}, line {mark.line + 1}" if mark else path
+        raise InputError(f"{place}: not valid YAML. Check its quotes and indentation.") from None
+    if not isinstance(settings, dict):
+        raise InputError(f"{path} must map option names to values, such as `model: M`.")
+    return {str(name): value for name, value in settings.items()}

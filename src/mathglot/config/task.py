@@ -1,0 +1,143 @@
+"""`TaskConfig`, under EvalScope's names."""
+
+import json
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from typing import TYPE_CHECKING, Any, Literal
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
+
+from mathglot.benchmarks.benchmark import DEFAULT_SEED
+from mathglot.config import refusals
+from mathglot.config.dataset_args import DatasetArgs, Names, Text
+from mathglot.errors import InputError
+from mathglot.grading.grader import Rule
+from mathglot.models.generation import GenerationConfig
+
+_EVAL_TYPES = {
+    **dict.fromkeys(("openai_api", "server", "service"), "openai_api"),
+    **dict.fromkeys(("llm_ckpt", "checkpoint"), "llm_ckpt"),
+}
+
+
+class TaskConfig(BaseModel):
+    """What to evaluate, on what, and how. docs/evaluating.md describes each field."""
+
+    model_config = ConfigDict(
+        extra="forbid", validate_assignment=True, protected_namespaces=(), allow_inf_nan=False
+    )
+
+    model: Text | None = None
+    model_id: str | None = None
+    """The name in reports. By default the last part of `model`."""
+    api_url: str | list[str] | None = Field(default=None, repr=False)
+    api_key: str | None = Field(default=None, repr=False, exclude=True)
+    eval_type: str | None = None
+
+    datasets: Names = []
+    dataset_args: dict[str, DatasetArgs] = {}
+    languages: Names = []
+    levels: Names = []
+    limit: int | float | None = Field(default=None, ge=0)
+    """The first N of each subset, or that fraction of it if below 1. 0 means all."""
+    data_dir: Text | None = None
+    seed: int = DEFAULT_SEED
+    """Fixes `fresh` and in-process sampling. It is not sent to endpoints."""
+
+    repeats: int = Field(default=1, ge=1, le=10_000)
+    generation_config: GenerationConfig = GenerationConfig()
+    stream: bool | None = None
+    timeout: float | None = Field(default=None, gt=0)
+    eval_batch_size: int = Field(default=8, ge=1, le=100_000)
+    request_rate: float | None = Field(default=None, gt=0)
+    """The most requests a second."""
+    answer_via: Literal["text", "tool"] = "text"
+    grader: Rule = "auto"
+
+    work_dir: Text = "outputs"
+    no_timestamp: bool = False
+    use_cache: Text | None = None
+    rerun_review: bool = False
+    dry_run: bool = False
+
+    def __init__(self, /, **settings: Any) -> None:
+        refusals.refuse_unknown(settings, type(self).model_fields, refusals.TASK, "option")
+        with _plain_errors():
+            # None stands for the default, as it does in EvalScope's saved configurations.
+            super().__init__(**{name: v for name, v in settings.items() if v is not None})
+
+    if not TYPE_CHECKING:
+
+        def __setattr__(self, name: str, value: Any) -> None:
+            refusals.refuse_unknown([name], type(self).model_fields, refusals.TASK, "option")
+            with _plain_errors():
+                super().__setattr__(name, value)
+
+    @field_validator("eval_type")
+    @classmethod
+    def _known_eval_type(cls, name: str | None) -> str | None:
+        if name is not None and name not in _EVAL_TYPES:
+            raise ValueError(
+                f"{name!r} is not supported. Use openai_api for any OpenAI-compatible endpoint, "
+                "or llm_ckpt for a transformers model"
+            )
+        return _EVAL_TYPES.get(name or "")
+
+    @field_validator("limit")
+    @classmethod
+    def _count_or_fraction(cls, limit: float | None) -> float | None:
+        if limit and limit > 1 and limit != int(limit):
+            raise ValueError("use a whole number, or a fraction below 1")
+        return int(limit) if limit and limit >= 1 else limit or None
+
+    @field_validator("dataset_args", mode="before")
+    @classmethod
+    def _dataset_args_from_text(cls, given: Any) -> Any:
+        return _json(given) if isinstance(given, str) else given
+
+    @field_validator("generation_config", mode="before")
+    @classmethod
+    def _generation_from_text(cls, given: Any) -> Any:
+        if isinstance(given, str):
+            given = _json(given) if given.lstrip().startswith("{") else _pairs(given)
+        if isinstance(given, dict):
+            known = GenerationConfig.model_fields
+            refusals.refuse_unknown(given, known, refusals.GENERATION, "generation_config key")
+        return given
+
+
+@contextmanager
+def _plain_errors() -> Iterator[None]:
+    """pydantic's own messages quote their input, which may hold a key."""
+    try:
+        yield
+    except ValidationError as error:
+        first = error.errors(include_input=False)[0]
+        if isinstance(cause := first.get("ctx", {}).get("error"), InputError):
+            raise cause from None
+        path = [str(part) for part in first["loc"] if part not in ("int", "float", "str")]
+        place = ".".join(part for part in path if "[" not in part)
+        message = first["msg"].removeprefix("Value error, ")
+        raise InputError(f"{place}: {message[0].lower()}{message[1:]}.") from None
+
+
+def _json(text: str) -> Any:
+    try:
+        return json.loads(text)
+    except json.JSONDecodeError as error:
+        raise ValueError(
+            f"not valid JSON ({error.msg}, at character {error.pos + 1}). "
+            "Put the whole in single quotes, and names in double quotes"
+        ) from None
+
+
+def _pairs(text: str) -> dict[str, Any]:
+    pairs = {}
+    for pair in filter(str.strip, text.split(",")):
+        name, equals, value = (part.strip() for part in pair.partition("="))
+        if not equals:
+            raise ValueError("write it as name=value,name=value, or as JSON for lists and objects")
+        pairs[name] = None if value == "None" else value
+        with suppress(ValueError):
+            pairs[name] = json.loads(value)
+    return pairs

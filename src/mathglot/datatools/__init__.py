@@ -1,0 +1,1 @@
+"""Listing, showing, exporting and auditing benchmarks."""

@@ -1,0 +1,80 @@
+"""Problems as one file that both TRL and verl train on."""
+
+import itertools
+import json
+import logging
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import Any
+
+from mathglot.benchmarks import Benchmark, Selection, read, select
+from mathglot.benchmarks.prompts import build_prompt
+from mathglot.errors import InputError
+from mathglot.records.writer import replacing
+
+log = logging.getLogger(__name__)
+
+_BATCH_ROWS = 5000
+
+
+def export(benchmark: Benchmark, selection: Selection, path: Path, form: str | None) -> int:
+    """Write the file, and return its number of rows."""
+    form = form or path.suffix.lower().removeprefix(".")
+    if form not in _WRITERS:
+        raise InputError(f"Name the output .jsonl or .parquet, or pass --format. Got {path}.")
+    selection = select(benchmark, selection)
+    problems = read(benchmark, selection)
+    if selection.split == "test" and benchmark.languages:
+        log.warning(
+            "Warning: this is a test split. Training on it spoils %s as a benchmark. "
+            "For training, export `fresh --split train`.",
+            benchmark.title,
+        )
+    codes = selection.languages or sorted({problem.language for problem in problems})
+    prompt = build_prompt(benchmark, selection, codes, shots=0)
+
+    def rows() -> Iterator[dict[str, Any]]:
+        for index, problem in enumerate(problems):
+            facts = {
+                "id": problem.id,
+                "language": problem.language,
+                "level": problem.level or "",
+                "integer": problem.integer,
+                "erratum": problem.erratum or "",
+            }
+            yield {
+                "prompt": prompt.messages(problem),
+                "question": problem.question,
+                "answer": problem.answer,
+                "solution": problem.solution or "",
+                "item": problem.item,
+                **facts,
+                "data_source": f"mathglot/{benchmark.name}",
+                "ability": "math",
+                "reward_model": {"style": "rule", "ground_truth": problem.answer},
+                "extra_info": {"split": selection.split, "index": index, **facts},
+            }
+
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with replacing(path) as file:
+        _WRITERS[form](rows(), file)
+    return len(problems)
+
+
+def _json_lines(rows: Iterable[dict[str, Any]], file: Any) -> None:
+    for row in rows:
+        file.write(json.dumps(row, ensure_ascii=False).encode(errors="replace") + b"\n")
+
+
+def _parquet(rows: Iterator[dict[str, Any]], file: Any) -> None:
+    import pyarrow.parquet
+
+    batches = iter(lambda: list(itertools.islice(rows, _BATCH_ROWS)), [])
+    tables = map(pyarrow.Table.from_pylist, batches)
+    first = next(tables)
+    with pyarrow.parquet.ParquetWriter(file, first.schema) as writer:
+        for table in itertools.chain([first], tables):
+            writer.write_table(table)
+
+
+_WRITERS = {"jsonl": _json_lines, "parquet": _parquet}

@@ -1,0 +1,68 @@
+"""What the `data` commands print."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from statistics import fmean
+
+from mathglot.benchmarks import BENCHMARKS
+from mathglot.datatools.audit import Finding
+from mathglot.report.console import as_text
+from mathglot.report.tables import OVERALL, Table
+from mathglot.report.terminal import printable
+from mathglot.runs.plan import Section
+
+_MOST_OF_A_KIND = 25
+
+
+def listing() -> str:
+    rows = []
+    for name, each in BENCHMARKS.items():
+        subsets = len(each.languages) * (len(each.levels) if each.weighted else 1)
+        rows.append(
+            [
+                *(
+                    name,
+                    each.source.repository if each.source else "generated",
+                    " ".join(each.splits),
+                ),
+                *(str(len(each.languages)), str(len(each.levels) or "")),
+                f"{each.published * subsets:,}" if each.published else "any number",
+            ]
+        )
+    header = ["name", "source", "splits", "languages", "levels", "test problems"]
+    return as_text([Table("", header, rows, text_columns=3)], [])
+
+
+def overview(section: Section, index: int) -> str:
+    """The subsets' sizes and prompt lengths, and one problem exactly as it is sent."""
+    lengths = defaultdict(list)
+    for problem in section.problems:
+        messages = section.prompt.messages(problem)
+        lengths[section.benchmark.subset(problem)].append(sum(len(m["content"]) for m in messages))
+    lengths[OVERALL] = [length for subset in lengths.values() for length in subset]
+    table = Table(
+        f"{section.benchmark.title} (prompt: {section.prompt.name}), prompt lengths in characters",
+        ["subset", "problems", "mean", "min", "max"],
+        [[k, str(len(v)), f"{fmean(v):.2f}", str(min(v)), str(max(v))] for k, v in lengths.items()],
+        section.notes,
+    )
+    sample = section.problems[index % len(section.problems)]
+    parts = {f"{sample.id}, {m['role']}": m["content"] for m in section.prompt.messages(sample)}
+    parts |= {"target": sample.answer, "erratum": sample.erratum or "", "fault": sample.fault or ""}
+    parts |= {"solution": sample.solution or ""}
+    shown = "".join(f"\n--- {label} ---\n{text}\n" for label, text in parts.items() if text)
+    return as_text([table], []) + printable(shown)
+
+
+def findings(found: Sequence[Finding], problems: int, *, everything: bool) -> str:
+    kinds = defaultdict(list)
+    for finding in found:
+        kinds[finding.kind].append([finding.problem, finding.detail[:100]])
+    tables = []
+    for kind, rows in kinds.items():
+        shown = rows if everything else rows[: 3 if kind.startswith("overlap") else _MOST_OF_A_KIND]
+        more = [f"And {len(rows) - len(shown):,} more: see --all."] * (len(shown) < len(rows))
+        tables.append(Table(f"{kind}: {len(rows):,}", ["problem", "detail"], shown, more, 2))
+    flagged = len({finding.problem for finding in found})
+    total = f"Flagged {flagged:,} of {problems:,} problems. Each flag is a lead, not a verdict.\n"
+    return f"{as_text(tables, [])}\n{total}" if tables else total

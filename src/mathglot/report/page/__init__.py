@@ -1,0 +1,59 @@
+"""report.html: one file that works offline."""
+
+import base64
+import hashlib
+import json
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from mathglot.analysis.summary import RunSummary
+from mathglot.languages import languages
+from mathglot.records.folder import Run
+from mathglot.report import tables
+from mathglot.report.page import attempts, charts
+from mathglot.report.tables import Table
+
+_HERE = Path(__file__).parent
+
+
+def of_run(run: Run, summary: RunSummary) -> str:
+    data, omissions = attempts.for_browser(run, summary)
+    # With every < escaped, no text can close the script element that holds it.
+    embedded = json.dumps(data, ensure_ascii=False, separators=(",", ":")).replace("<", "\\u003c")
+    return _render(
+        "run.html",
+        title=summary.model,
+        warnings=summary.warnings,
+        run=summary,
+        manifest=run.manifest,
+        data=embedded,
+        omissions=omissions,
+        script=(_HERE / "browser.js").read_text(encoding="utf-8"),
+    )
+
+
+def of_tables(title: str, shown: Sequence[Table], warnings: Sequence[str]) -> str:
+    return _render("comparison.html", title=title, warnings=warnings, shown=shown, script="")
+
+
+def _render(template: str, *, script: str, **values: Any) -> str:
+    from jinja2 import Environment, FileSystemLoader, StrictUndefined
+
+    environment = Environment(
+        loader=FileSystemLoader(_HERE),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters["percent"] = lambda share: f"{share * 100:.1f}"
+    return environment.get_template(template).render(
+        script=script,
+        script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
+        style=(_HERE / "style.css").read_text(encoding="utf-8"),
+        names={code: language.name for code, language in languages().items()},
+        tables=tables,
+        charts=charts,
+        **values,
+    )

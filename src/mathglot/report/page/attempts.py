@@ -1,0 +1,127 @@
+"""The attempts that the page's browser holds, chosen to fit its size."""
+
+import itertools
+import json
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from mathglot.analysis.accuracy import grouped
+from mathglot.analysis.summarise import REASONS, language_order
+from mathglot.analysis.summary import RunSummary
+from mathglot.languages import languages
+from mathglot.records.attempt import Attempt
+from mathglot.records.folder import Run
+from mathglot.records.record import Record
+from mathglot.report.page.formulas import FORMULA, Formulas
+
+# Bytes for each part. With the tables around them they stay under 20 MB.
+_PROBLEM_BYTES = 5_500_000
+_ATTEMPT_BYTES = 4_000_000
+_REPLY_BYTES = 5_000_000
+_FORMULA_BYTES = 3_500_000
+_FORMULA_CHARACTERS = 250_000
+_LONGEST_TEXT = 20_000
+_SHORTEST_REPLY = 3000
+_LONGEST_ANSWER = 200
+
+
+@dataclass
+class _Budget:
+    left: int
+
+    def takes(self, value: Any) -> bool:
+        if self.left > 0:
+            text = json.dumps(value, ensure_ascii=False, separators=(",", ":"))
+            self.left -= len(text.encode(errors="replace")) + 5 * text.count("<") + 1
+        return self.left > 0
+
+
+def for_browser(run: Run, summary: RunSummary) -> tuple[dict[str, Any], list[str]]:
+    """The browser's data, and what had to be left out of it."""
+    groups = list(_problems_in_turn(run.attempts))
+    suspects = {(name, p) for name, s in summary.benchmarks.items() for p in s.suspect_translations}
+    formulas = Formulas(_FORMULA_CHARACTERS)
+    problems, listed = [], []
+    problem_room, attempt_room = _Budget(_PROBLEM_BYTES), _Budget(_ATTEMPT_BYTES)
+    for group, record in zip(groups, run.records(group[0] for group in groups), strict=False):
+        problem = record.problem
+        flag = problem.fault
+        if not flag and (record.benchmark, problem.id) in suspects:
+            flag = "Suspect translation: solved in nearly every other language."
+        texts = [_clipped(problem.question, _LONGEST_TEXT), _clipped(problem.answer, 1000)]
+        row = [record.benchmark, problem.id, problem.item, problem.language, problem.level, flag]
+        tries = [[a.repeat, REASONS.index(a.reason), _answer(a)] for a in group]
+        if not problem_room.takes(row + texts) or not attempt_room.takes(tries):
+            break
+        problems.append([*row, *texts, tries])
+        listed.append(list(zip(group, tries, strict=True)))
+        formulas.add_from(texts[0] + "\n" + texts[1])
+        if "\\" in texts[1] and "$" not in texts[1]:
+            formulas.add(texts[1])
+
+    # Every problem's first reply comes before any problem's second.
+    in_order = [each for turn in itertools.zip_longest(*listed) for each in turn if each]
+    longest = min(_LONGEST_TEXT, max(_SHORTEST_REPLY, _REPLY_BYTES // max(len(in_order), 1)))
+    reply_room, replies = _Budget(_REPLY_BYTES), 0
+    for (_, entry), record in zip(in_order, run.records(a for a, _ in in_order), strict=False):
+        texts = [_clipped(text, longest) for text in _texts(record)]
+        if not reply_room.takes(texts):
+            break
+        entry += texts
+        replies += 1
+        formulas.add_from(texts[0])
+
+    formula_room = _Budget(_FORMULA_BYTES)
+    trees = list(itertools.takewhile(formula_room.takes, formulas.trees.items()))
+    omissions = []
+    if len(in_order) < len(run.attempts):
+        omissions.append(f"it lists {len(in_order):,} of {len(run.attempts):,} attempts")
+    if replies < len(run.attempts):
+        omissions.append(f"it holds the replies of {replies:,} of {len(run.attempts):,} attempts")
+    if formulas.exhausted or len(trees) < len(formulas.trees):
+        omissions.append("some formulas stay as LaTeX")
+    data = {
+        "reasons": REASONS,
+        "titles": {name: each.title for name, each in summary.benchmarks.items()},
+        "names": {code: language.name for code, language in languages().items()},
+        "rtl": [code for code, language in languages().items() if language.rtl],
+        "pattern": FORMULA.pattern,
+        "formulas": trees,
+        "problems": problems,
+    }
+    return data, omissions
+
+
+def _problems_in_turn(attempts: Sequence[Attempt]) -> Iterator[list[Attempt]]:
+    """Each problem's attempts, whole items together, with benchmarks and levels taking turns."""
+    strata = grouped(attempts, lambda a: (a.subject.benchmark, a.subject.level or ""))
+    queues = []
+    for _, stratum in sorted(strata.items()):
+        items = grouped(stratum, lambda attempt: attempt.subject.item)
+        queues.append([items[name] for name in sorted(items, key=lambda name: (len(name), name))])
+    for item in filter(None, itertools.chain.from_iterable(itertools.zip_longest(*queues))):
+        by_language = grouped(item, lambda attempt: attempt.subject.language)
+        for code in language_order(by_language):
+            for tries in grouped(by_language[code], lambda attempt: attempt.subject.id).values():
+                yield sorted(tries, key=lambda attempt: attempt.repeat)
+
+
+def _answer(attempt: Attempt) -> str | None:
+    return attempt.answer and attempt.answer[:_LONGEST_ANSWER]
+
+
+def _texts(record: Record) -> tuple[str, str]:
+    """The reply and the thinking."""
+    completion = record.completion
+    thinking, _, reply = completion.reply.rpartition("</think>")
+    calls = [f"{call['name']}({call['arguments']})" for call in completion.tool_calls or ()]
+    shown = "\n".join(filter(None, [completion.error, reply.strip(), *calls]))
+    return shown, completion.reasoning or thinking.replace("<think>", "", 1).strip()
+
+
+def _clipped(text: str, longest: int) -> str:
+    if len(text) <= longest:
+        return text
+    head, tail = longest // 3, longest - longest // 3
+    return f"{text[:head]}\n[… {len(text) - longest:,} characters left out …]\n{text[-tail:]}"

@@ -1,0 +1,1 @@
+"""Making records: by asking a model, or from replies that already exist."""

@@ -1,0 +1,35 @@
+"""PolyMath's official layout: output/<model>/<level>/<language>.jsonl."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from mathglot.benchmarks.problem import LEVELS
+from mathglot.files.objects import json_lines
+from mathglot.models.completion import Completion
+from mathglot.records.record import Record
+from mathglot.runs.importers.saved import Saved, expecting, identified, only_model
+
+# Its script looks for "middle" where its data says "medium".
+_LEVELS = {level: level for level in LEVELS} | {"middle": "medium"}
+
+
+def recognise(path: Path) -> Saved | None:
+    candidates = [path.resolve()] if path.is_file() else sorted(path.resolve().rglob("??.jsonl"))
+    files = [file for file in candidates if file.parent.name in _LEVELS and file.suffix == ".jsonl"]
+    if not files or "answer_pred" not in next(json_lines(files[0]), (0, {}))[1]:
+        return None
+    model = only_model(path, {file.parent.parent for file in files})
+    return Saved(model, files, _read, ["The source does not say which replies were truncated."])
+
+
+def _read(path: Path) -> Iterator[Record]:
+    subset = f"{path.stem}-{_LEVELS[path.parent.name]}"
+    for number, row in json_lines(path):
+        with expecting("PolyMath's output", path, number):
+            index = int(row["idx"].rpartition("-")[2])
+            problem = identified("polymath", subset, index, row["question"], row["answer"])
+            completion = Completion(
+                reply=str(row["answer_pred"] or ""),
+                reasoning=str(row.get("thinking_pred") or "") or None,
+            )
+        yield Record(benchmark="polymath", problem=problem, completion=completion)

@@ -1,0 +1,58 @@
+"""Any table of golds and replies, or a folder of such shards."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+from mathglot.benchmarks import name_for
+from mathglot.benchmarks.own import problem_from
+from mathglot.errors import InputError
+from mathglot.files.tables import SUFFIXES, Layout, Row, read_table
+from mathglot.models.completion import Completion
+from mathglot.records.folder import MANIFEST
+from mathglot.records.record import Record
+from mathglot.runs.importers.saved import Saved
+
+
+def shards(path: Path, layout: Layout) -> Saved:
+    files = [path] if path.is_file() else sorted(filter(_is_shard, path.rglob("*")))
+    if not files:
+        runs = sorted(path.glob(f"*/{MANIFEST}"))
+        hint = (
+            f"Did you mean {runs[-1].parent}?" if runs else f"Tables end in {', '.join(SUFFIXES)}."
+        )
+        raise InputError(f"{path} holds no replies. {hint}")
+    name = name_for(path.resolve())
+    return Saved(name, files, partial(_read, name, layout))
+
+
+def _is_shard(path: Path) -> bool:
+    hidden = path.name.startswith((".", "_", "~$"))
+    in_a_run = (path.parent / MANIFEST).exists()
+    return path.suffix.lower() in SUFFIXES and path.is_file() and not hidden and not in_a_run
+
+
+def _read(name: str, layout: Layout, path: Path) -> Iterator[Record]:
+    for row in read_table(path, ["answer", "response"], layout):
+        problem = problem_from(row)
+        if not problem.answer and not row.cells["response"]:
+            raise InputError(f"{row.where}: neither a gold nor a reply. Fill it in or remove it.")
+        for reply in _replies(row):
+            completion = Completion(
+                reply=reply or "",
+                reasoning=row.text("reasoning") or None,
+                finish_reason=row.text("finish_reason").strip() or None,
+                error=f"{row.where} has no reply." if reply is None else None,
+            )
+            yield Record(benchmark=name, problem=problem, completion=completion)
+
+
+def _replies(row: Row) -> Iterator[str | None]:
+    """A cell holds one reply, a list of samples, or a conversation that ends on the reply."""
+    cell = row.cells["response"]
+    is_chat = isinstance(cell, list) and cell and isinstance(cell[-1], dict)
+    for sample in cell if isinstance(cell, list) and cell and not is_chat else [cell]:
+        message = sample[-1] if isinstance(sample, list) and sample else sample
+        text = message.get("content", message) if isinstance(message, dict) else message
+        yield None if text is None else replace(row, cells={"response": text}).text("response")

@@ -1,0 +1,186 @@
+"""From settings to the attempts that a run must make."""
+
+import hashlib
+import json
+import math
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from pathlib import Path
+
+from mathglot import benchmarks
+from mathglot.benchmarks import Benchmark, Problem, Selection, tool
+from mathglot.benchmarks.prompts import Prompt, build_prompt
+from mathglot.config.dataset_args import COMMON, DatasetArgs
+from mathglot.config.task import TaskConfig
+from mathglot.errors import InputError
+from mathglot.languages import language_code
+from mathglot.models.completion import Request
+from mathglot.records.manifest import Part
+from mathglot.records.record import Key
+
+_ONLY_SUBSET = ("main", "default")  # EvalScope's names where a benchmark has one subset.
+
+
+@dataclass(frozen=True)
+class Section:
+    """One benchmark of a run."""
+
+    benchmark: Benchmark
+    problems: Sequence[Problem]
+    prompt: Prompt
+    repeats: int
+    via_tool: bool
+    notes: list[str]
+
+    def attempts(self) -> Iterator[tuple[Key, Problem]]:
+        for problem in self.problems:
+            for repeat in range(self.repeats):
+                yield (self.benchmark.name, problem.id, repeat), problem
+
+    def request(self, problem: Problem, repeat: int) -> Request:
+        tools = [tool.as_function(self.benchmark.tool)] if self.via_tool else []
+        return Request(self.prompt.messages(problem), repeat, self.prompt.stop, tools)
+
+    def part(self) -> Part:
+        return Part(
+            title=self.benchmark.title,
+            attempts=len(self.problems) * self.repeats,
+            weighted=self.benchmark.weighted,
+            prompt=self.prompt.name,
+            prompt_digest=_digest(
+                message["content"] for p in self.problems for message in self.prompt.messages(p)
+            ),
+            data_digest=_digest(json.dumps([p.id, p.question, p.answer]) for p in self.problems),
+            notes=self.notes,
+        )
+
+
+def plan(config: TaskConfig) -> list[Section]:
+    if not config.datasets:
+        raise InputError(f"Name some datasets: {', '.join(benchmarks.BENCHMARKS)} or a file.")
+    chosen: dict[str, Benchmark] = {}
+    for benchmark in map(benchmarks.lookup, config.datasets):
+        if chosen.setdefault(benchmark.name, benchmark) is not benchmark:
+            raise InputError(f"Two files would both be called {benchmark.name}. Rename one.")
+    arguments = _by_benchmark(config.dataset_args, chosen)
+    sections = []
+    for name, benchmark in chosen.items():
+        wanted = replace(
+            benchmarks.narrow(benchmark, config.languages, config.levels),
+            seed=config.seed,
+            data_dir=Path(config.data_dir) if config.data_dir else None,
+        )
+        sections.append(_section(benchmark, wanted, arguments[name], config))
+    _refuse_unused(config, sections)
+    return sections
+
+
+def preview(
+    benchmark: Benchmark, wanted: Selection, dataset_args: Mapping[str, DatasetArgs]
+) -> Section:
+    """What a run would send for one benchmark."""
+    args = _by_benchmark(dataset_args, [benchmark.name])[benchmark.name]
+    return _section(benchmark, wanted, args, TaskConfig())
+
+
+def _by_benchmark(
+    dataset_args: Mapping[str, DatasetArgs], names: Collection[str]
+) -> dict[str, DatasetArgs]:
+    arguments = dict.fromkeys(names, DatasetArgs())
+    for key, args in dataset_args.items():
+        name = key if key in names else benchmarks.lookup(key).name
+        if name not in names:
+            raise InputError(f"dataset_args has {key!r}, which is not in datasets. Add or drop it.")
+        arguments[name] = args
+    return arguments
+
+
+def _section(
+    benchmark: Benchmark, wanted: Selection, args: DatasetArgs, config: TaskConfig
+) -> Section:
+    used = args.model_dump(exclude_defaults=True).keys()
+    if stray := sorted(used - COMMON - benchmark.options):
+        raise InputError(f"{stray[0]} does not apply to {benchmark.name}. Remove it.")
+    named = [_subset(benchmark, name) for name in args.subset_list if name not in _ONLY_SUBSET]
+    selection = _refined(benchmark, wanted, args, [code for code, _ in named])
+    subsets: dict[str, list[Problem]] = defaultdict(list)
+    for problem in benchmarks.read(benchmark, selection):
+        if not named or any((problem.language, level) in named for level in (None, problem.level)):
+            subsets[benchmark.subset(problem)].append(problem)
+    problems = [p for subset in subsets.values() for p in subset[: _count(config.limit, subset)]]
+    if not problems:
+        raise InputError(f"Nothing is left of {benchmark.name}. Raise limit, or widen the subsets.")
+    via_tool = config.answer_via == "tool"
+    prompt = build_prompt(
+        benchmark,
+        selection,
+        list(dict.fromkeys(problem.language for problem in problems)),
+        shots=args.few_shot_num,
+        template=args.prompt_template,
+        few_shot_template=args.few_shot_prompt_template,
+        system=args.system_prompt,
+        via_tool=via_tool,
+    )
+    held = sum(map(len, subsets.values()))
+    notes = benchmarks.shortfall(benchmark, selection, held, len(subsets))
+    if len(problems) < held:
+        notes.append(f"The limit keeps {len(problems):,} of {held:,} problems.")
+    return Section(benchmark, problems, prompt, config.repeats, via_tool, notes)
+
+
+def _subset(benchmark: Benchmark, name: str) -> tuple[str, str | None]:
+    """The language and, for names such as `en-low`, the level."""
+    language, _, level = name.rpartition("-")
+    if level in benchmark.levels:
+        return language_code(language) or language, level
+    return language_code(name) or name.lower(), None
+
+
+def _refined(
+    benchmark: Benchmark, wanted: Selection, args: DatasetArgs, codes: Sequence[str]
+) -> Selection:
+    """The run's selection, with what this benchmark's own arguments say."""
+    choices = {"languages": (codes, wanted.languages), "levels": (args.levels, wanted.levels)}
+    for what, (own, shared) in choices.items():
+        if own and shared and set(own) != set(shared):
+            raise InputError(
+                f"The dataset_args of {benchmark.name} and the option {what} name different "
+                f"{what}. Give them in one place."
+            )
+    given = args.model_dump(exclude_none=True)
+    layout = {
+        key: given[key] for key in ("columns", "decimal", "encoding", "language") if key in given
+    }
+    refined = replace(
+        wanted,
+        **{key: given[key] for key in ("split", "seed", "size") if key in given},
+        languages=tuple(codes) or wanted.languages,
+        levels=tuple(args.levels) or wanted.levels,
+        location=args.local_path,
+        layout=replace(wanted.layout, **layout),
+    )
+    return benchmarks.select(benchmark, refined)
+
+
+def _count(limit: float | None, subset: Sequence[Problem]) -> int:
+    if not limit:
+        return len(subset)
+    return int(limit) if limit >= 1 else math.floor(Fraction(str(limit)) * len(subset))
+
+
+def _refuse_unused(config: TaskConfig, sections: Sequence[Section]) -> None:
+    problems = [problem for section in sections for problem in section.problems]
+    codes, levels = {p.language for p in problems}, {p.level for p in problems}
+    unused = [name for name in config.languages if (language_code(name) or name) not in codes]
+    unused += [name for name in config.levels if name.lower() not in levels]
+    if unused:
+        raise InputError(f"None of the chosen problems is in {unused[0]!r}. Remove it.")
+
+
+def _digest(texts: Iterable[str]) -> str:
+    digest = hashlib.sha256()
+    for text in texts:
+        digest.update(text.encode(errors="replace") + b"\0")
+    return digest.hexdigest()

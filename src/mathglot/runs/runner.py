@@ -1,0 +1,70 @@
+"""Asking a model for each missing attempt, and recording what comes back."""
+
+import asyncio
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future
+from dataclasses import dataclass
+
+from mathglot.benchmarks import Problem
+from mathglot.checker import Verdict
+from mathglot.grading.grader import Grader
+from mathglot.models.completion import Model
+from mathglot.records.record import Record
+from mathglot.records.writer import RunWriter
+from mathglot.runs.plan import Section
+from mathglot.runs.verdicts import rule_on, with_verdict
+
+Job = tuple[Section, Problem, int]
+
+# Replies that wait for math-verify are in memory, so past this many the requests wait too.
+_MOST_WAITING = 512
+
+
+@dataclass
+class Runner:
+    model: Model
+    grader: Grader
+    writer: RunWriter
+    on_record: Callable[[Record], None]
+
+    async def run(self, jobs: Iterator[Job], concurrency: int) -> None:
+        room = asyncio.Semaphore(_MOST_WAITING)
+        try:
+            async with asyncio.TaskGroup() as tasks:
+                for _ in range(concurrency):
+                    tasks.create_task(self._work(jobs, tasks, room))
+        except ExceptionGroup as errors:
+            raise errors.exceptions[0] from None
+        finally:
+            await self.model.close()
+
+    async def _work(
+        self, jobs: Iterator[Job], tasks: asyncio.TaskGroup, room: asyncio.Semaphore
+    ) -> None:
+        for section, problem, repeat in jobs:
+            request = section.request(problem, repeat)
+            record = Record(
+                benchmark=section.benchmark.name,
+                problem=problem,
+                repeat=repeat,
+                prompt=request.messages,
+                completion=await self.model.complete(request),
+            )
+            ruling = rule_on(self.grader, record)
+            if isinstance(ruling, Verdict):
+                self._record(record, ruling)
+            else:
+                self.writer.hold(record)
+                await room.acquire()
+                tasks.create_task(self._record_later(record, ruling, room))
+
+    async def _record_later(
+        self, record: Record, ruling: Future[Verdict], room: asyncio.Semaphore
+    ) -> None:
+        self._record(record, await asyncio.wrap_future(ruling))
+        room.release()
+
+    def _record(self, record: Record, verdict: Verdict) -> None:
+        record = with_verdict(record, verdict)
+        self.writer.append(record)
+        self.on_record(record)

@@ -1,0 +1,114 @@
+"""Grading replies that already exist into a new run folder."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from mathglot.benchmarks import BENCHMARKS
+from mathglot.errors import InputError
+from mathglot.files.tables import Layout
+from mathglot.grading.grader import Rule
+from mathglot.records.folder import MANIFEST, RECORDS, Run, open_run
+from mathglot.records.manifest import Manifest, Part
+from mathglot.records.record import Record
+from mathglot.records.writer import RunWriter, new_folder
+from mathglot.runs.cores import graded_on_all_cores
+from mathglot.runs.importers import find_replies
+
+
+@dataclass(frozen=True, kw_only=True)
+class Scoring:
+    source: Path
+    grader: Rule
+    work_dir: Path
+    timestamp: bool
+    layout: Layout
+    model: str | None = None
+    ray: str | None = None
+
+
+def score(task: Scoring, on_record: Callable[[Record], None]) -> tuple[Run, Run | None]:
+    """The new run and, if the source was a run of ours, that run."""
+    source = task.source
+    if source.name in (RECORDS, MANIFEST) and source.with_name(MANIFEST).is_file():
+        source = source.parent
+    earlier = open_run(source) if (source / MANIFEST).is_file() else None
+    if source.is_dir() and not task.timestamp and task.work_dir.resolve() == source.resolve():
+        raise InputError(
+            f"{source} is the input, which is never changed. Choose another --work-dir."
+        )
+    manifest, records = _again(earlier, task) if earlier else _imported(task)
+    with RunWriter(new_folder(task.work_dir, timestamp=task.timestamp), new=True) as writer:
+        try:
+            for record in records:
+                writer.append(record)
+                on_record(record)
+            run = writer.run(manifest)
+            if not earlier:
+                counts = Counter(attempt.subject.benchmark for attempt in run.attempts)
+                manifest.benchmarks = {name: _part(name, count) for name, count in counts.items()}
+            if not manifest.benchmarks:
+                raise InputError(f"{source} holds no replies.")
+            writer.write_manifest(manifest)
+        except BaseException:
+            writer.discard()  # The input still has it all, and half a score would mislead.
+            raise
+    return run, earlier
+
+
+def _again(earlier: Run, task: Scoring) -> tuple[Manifest, Iterator[Record]]:
+    if task.ray:
+        raise InputError("--ray works on shards of tables. Score a run folder without it.")
+    was = earlier.manifest
+    manifest = Manifest(
+        model=task.model or was.model,
+        grader=task.grader,
+        benchmarks=was.benchmarks,
+        settings=was.settings and was.settings | {"grader": task.grader},
+        sent=was.sent,
+        notes=was.notes,
+        source=str(earlier.folder),
+    )
+    return manifest, graded_on_all_cores(task.grader, earlier.records(earlier.attempts))
+
+
+def _imported(task: Scoring) -> tuple[Manifest, Iterator[Record]]:
+    saved = find_replies(task.source, task.layout)
+    if task.ray:
+        from mathglot.runs.cluster import graded_on_ray
+
+        records = graded_on_ray(task.ray, task.grader, saved)
+    else:
+        records = graded_on_all_cores(task.grader, (r for f in saved.files for r in saved.read(f)))
+    manifest = Manifest(
+        model=task.model or saved.model,
+        grader=task.grader,
+        benchmarks={},
+        notes=saved.notes,
+        source=str(task.source),
+    )
+    return manifest, _numbered(records, task.source)
+
+
+def _numbered(records: Iterable[Record], source: Path) -> Iterator[Record]:
+    """Further replies to a problem become its repeats."""
+    seen: dict[tuple[str, str], tuple[int, int]] = {}
+    for record in records:
+        problem = record.problem
+        content = hash((problem.question, problem.answer))
+        repeat, first = seen.get((record.benchmark, problem.id), (0, content))
+        if content != first:
+            raise InputError(
+                f"{source}: rows with the id {problem.item!r} differ in question or gold. "
+                "Give each problem its own id, or rename the id column."
+            )
+        seen[record.benchmark, problem.id] = repeat + 1, content
+        yield replace(record, repeat=repeat) if repeat else record
+
+
+def _part(name: str, attempts: int) -> Part:
+    known = BENCHMARKS.get(name)
+    if known is None:
+        return Part(title=name, attempts=attempts)
+    return Part(title=known.title, attempts=attempts, weighted=known.weighted)

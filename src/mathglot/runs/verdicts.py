@@ -1,0 +1,75 @@
+"""Giving records their verdicts, whether they are new or saved."""
+
+from collections import deque
+from collections.abc import Iterable, Iterator
+from concurrent.futures import Future
+from dataclasses import replace
+
+from mathglot.benchmarks import BENCHMARKS, tool
+from mathglot.checker import Verdict, has_final_box
+from mathglot.grading.grader import Grader, Ruling
+from mathglot.grading.written_in import written_in
+from mathglot.records.record import Record
+
+_AHEAD = 64
+
+
+def rule_on(grader: Grader, record: Record) -> Ruling:
+    problem, completion = record.problem, record.completion
+    if completion.error is not None:
+        return Verdict(False, "failed", None, "run")
+    language = problem.language
+    if completion.tool_calls is None:
+        text = completion.reply
+        still_thinking = text.rfind("<think>") > text.rfind("</think>")
+        if completion.cut_off and (still_thinking or not has_final_box(text)):
+            return Verdict(False, "truncated", None, "run")
+    elif submission := _submission(record):
+        text, is_number = submission
+        language = "en" if is_number else language
+    else:
+        return Verdict(False, "truncated" if completion.cut_off else "no_answer", None, "run")
+    return grader.grade(
+        problem.answer, text, lang=language, integer=problem.integer, erratum=problem.erratum
+    )
+
+
+def _submission(record: Record) -> tuple[str, bool] | None:
+    """The first well-formed call, which is the one that would end an episode."""
+    benchmark = BENCHMARKS.get(record.benchmark)
+    for call in record.completion.tool_calls or ():
+        if call["name"] == (benchmark.tool if benchmark else tool.NAME):
+            try:
+                return tool.submitted(tool.decode_json(call["arguments"]))
+            except (ValueError, RecursionError):
+                continue
+    return None
+
+
+def with_verdict(record: Record, verdict: Verdict) -> Record:
+    reply, language = record.completion.reply, record.problem.language
+    closed, _, rest = reply.rpartition("</think>")
+    answer, _, unclosed = rest.partition("<think>")
+    thinking = record.completion.reasoning or closed + unclosed
+    return replace(
+        record,
+        verdict=verdict,
+        thinking_language=written_in(thinking, language),
+        answer_language=written_in(answer, language),
+    )
+
+
+def graded(grader: Grader, records: Iterable[Record]) -> Iterator[Record]:
+    """`records` in order with new verdicts, reading ahead to keep the grader's workers busy."""
+    waiting: deque[tuple[Record, Ruling]] = deque()
+
+    def oldest() -> Record:
+        record, ruling = waiting.popleft()
+        return with_verdict(record, ruling.result() if isinstance(ruling, Future) else ruling)
+
+    for record in records:
+        waiting.append((record, rule_on(grader, record)))
+        while waiting and (len(waiting) > _AHEAD or isinstance(waiting[0][1], Verdict)):
+            yield oldest()
+    while waiting:
+        yield oldest()

@@ -1,0 +1,1 @@
+"""The benchmarks as RL environments, over the Open Reward Standard."""
