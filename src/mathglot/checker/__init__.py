@@ -1,8 +1,8 @@
 """From a reply to a verdict, with no I/O. docs/checker.md gives the rules.
 
-The stages, in the order that `grade` runs them:
+The stages, in the order that `pipeline` runs them:
 
-1. `find` picks the span of the reply that holds the answer.
+1. `find` picks the span of the reply that holds the answer, from `boxes` or `phrases`.
 2. `read` makes it a `tree`: `notation` flattens it, `tokens` cuts it up (with `numerals` and
    `spelled` for the numbers), `sentence` and `choose` set the words aside, `parser` does the rest.
 3. `compare` matches the trees: `forms` for labels and lists, `regions` for intervals,
@@ -10,7 +10,8 @@ The stages, in the order that `grade` runs them:
 """
 
 from mathglot.checker.find import has_final_box, without_reasoning
-from mathglot.checker.grade import check, explain, is_readable, numbers_in, same_answer, same_text
+from mathglot.checker.grade import check, explain, is_readable, numbers_in, same_answer
+from mathglot.checker.text import same_text
 from mathglot.checker.verdict import Explanation, Reason, Verdict
 
 __all__ = [

@@ -3,16 +3,12 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import pairwise
-from typing import Literal
 
 from mathglot.checker.limits import Refusal
 from mathglot.checker.notation import Plain
 from mathglot.checker.sentence import Run, roles
+from mathglot.checker.spans import Pick
 from mathglot.checker.tokens import RELATIONS, Token
-
-Pick = Literal["first", "last", "whole"]
-"""Where the value is expected: after an answer phrase, at a reply's end, or all through a box."""
 
 _SEPARATORS = ("comma", "and", "or")
 _OPENS_BOLD = re.compile(r"(?<![^\s:：(])\*\*[^\s\d*]{0,3} ?$")
@@ -36,10 +32,14 @@ def choose(runs: list[Run], plain: Plain, pick: Pick, *, several: bool) -> Choic
     if not affirmed:
         raise Refusal("no_answer", "it only says what the answer is not")
     anchor = _anchor(affirmed, plain, pick)
+
+    def linked(index: int) -> bool:
+        return _offered_together(stated[index], stated[index + 1], pick, several)
+
     low = high = stated.index(anchor)
-    while high + 1 < len(stated) and _offered_together(*stated[high : high + 2], pick, several):
+    while high + 1 < len(stated) and linked(high):
         high += 1
-    while low and _offered_together(*stated[low - 1 : low + 1], pick, several):
+    while low and linked(low - 1):
         low -= 1
     values = [run for run in stated[low : high + 1] if run in affirmed]
     start = values[0].tokens[0].start
@@ -48,13 +48,13 @@ def choose(runs: list[Run], plain: Plain, pick: Pick, *, several: bool) -> Choic
 
 def _conditions(runs: Sequence[Run]) -> list[Run]:
     found: list[Run] = []
-    for previous, run in pairwise([None, *runs]):
+    for index, run in enumerate(runs):
         gap = roles(run.before)
-        if "condition" in gap and _is_about_variables(run):
+        opens = "condition" in gap and _is_about_variables(run)
+        goes_on = index > 1 and runs[index - 1] in found and not gap & {"stop", "so", "or"}
+        next_case = not _is_about_variables(run) and roles(run.after) & {"condition", "doubt"}
+        if opens or (goes_on and not next_case):
             found.append(run)
-        elif previous in found and previous is not runs[0] and not gap & {"stop", "so", "or"}:
-            if _is_about_variables(run) or not roles(run.after) & {"condition", "doubt"}:
-                found.append(run)
     cases = [run for run in runs if run not in found and roles(run.after[:3]) & {"condition"}]
     if len(cases) > 1 and len(found) > 1 and not any(run.has(RELATIONS) for run in cases):
         raise Refusal("hedged", "it gives different answers for different cases")
@@ -87,7 +87,7 @@ def _is_article(run: Run) -> bool:
 def _is_heading(run: Run) -> bool:
     """The 2 of "Step 2:" or of "Case 2:"."""
     named = bool(run.before) and run.before[-1].role == "" and len(run.before[-1].text) > 3
-    opens_line = len(run.before) == 1 or run.before[-2:-1] and run.before[-2].role != ""
+    opens_line = len(run.before) == 1 or (run.before[-2:-1] and run.before[-2].role != "")
     colon = bool(run.after) and run.after[0].text == ":" and not run.after[0].spaced
     return named and bool(opens_line) and colon and len(run.tokens) == 1
 
@@ -132,7 +132,7 @@ def _anchor(runs: list[Run], plain: Plain, pick: Pick) -> Run:
     bold = [run for run in runs if _is_bold(run, plain)]
     if pick != "first":
         return (bold or runs)[-1]
-    announced = [run for run in runs if run.has({"="}) or run.before[-1:] and _announces(run)]
+    announced = [run for run in runs if run.has({"="}) or (run.before[-1:] and _announces(run))]
     return (bold or announced[-1:] or runs)[0]
 
 

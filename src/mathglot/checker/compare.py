@@ -10,13 +10,21 @@ from mathglot.checker.exact import Undefined
 from mathglot.checker.expressions import Expressions
 from mathglot.checker.forms import (
     Statement,
-    arbitrary_constants,
     is_declaration,
     is_list,
-    labelled,
+    is_unordered,
+    items_of,
     statement,
     unpacked,
     without_degrees,
+)
+from mathglot.checker.labels import (
+    arbitrary_constants,
+    argument_renaming,
+    assignments_as_tuples,
+    conflict,
+    label_names,
+    labelled,
 )
 from mathglot.checker.limits import Budget, Refusal, unreadable
 from mathglot.checker.regions import MIRRORED, as_region, is_continuous, same_region
@@ -49,6 +57,8 @@ def is_single(gold: Node) -> bool:
 
 
 def matches(gold: Node, answer: Node, budget: Budget) -> bool:
+    if _are_plain_numbers(gold, answer):
+        return gold == answer
     comparison = _Comparison(budget)
     expected, given = statement(gold), statement(answer)
     if is_list(given.value) and is_single(gold):
@@ -68,13 +78,13 @@ class _Comparison:
 
     def one_answer(self, offered: Node) -> Sequence[Node]:
         """The items, provided that they spell one answer: 3/4, or 0.75, or 75%."""
-        first, *others = _items(offered)
+        first, *others = items_of(offered)
         for other in others:
             a, b = labelled(first)[1], labelled(other)[1]
             rounded = self.rounds_to(a, b, whole=False) or self.rounds_to(b, a, whole=False)
             if not (rounded or self.same(a, b)):
                 raise Refusal("hedged", "it offers different answers where one is asked for")
-        return _items(offered)
+        return items_of(offered)
 
     def statements(self, gold: Statement, answer: Statement) -> bool:
         if self.conditioned(gold, answer):
@@ -83,8 +93,8 @@ class _Comparison:
         unshared = variables(gold.value) - variables(answer.value)
         # One side's declaring its constant arbitrary speaks for the other side's too.
         theirs |= variables(answer.value) - variables(gold.value) if ours else frozenset()
-        ours |= unshared - _label_names(gold.value) if theirs else frozenset()
-        theirs -= _label_names(answer.value) | _label_names(gold.value)
+        ours |= unshared - label_names(gold.value) if theirs else frozenset()
+        theirs -= label_names(answer.value) | label_names(gold.value)
         if not ours or len(ours) != len(theirs):
             return False
         for names in islice(permutations(sorted(ours)), _MAX_RENAMINGS):
@@ -98,9 +108,9 @@ class _Comparison:
         """A restriction in the gold must be in the answer. One in the answer alone is a remark."""
         if not self.same(gold.value, answer.value):
             return False
-        if is_continuous(gold.value) and as_region(gold.value):
-            if _domains(gold) != _domains(answer):
-                return False
+        is_region = is_continuous(gold.value) and as_region(gold.value)
+        if is_region and _domains(gold) != _domains(answer):
+            return False
         required, stated = _restrictions(gold), _restrictions(answer)
         if UNREAD in required:
             raise unreadable("a condition in the gold could not be parsed")
@@ -112,9 +122,8 @@ class _Comparison:
             return True
         if isinstance(gold, Words) or isinstance(answer, Words):
             return False
-        if isinstance(gold, Number) and isinstance(answer, Number):
-            if not (gold.noisy or answer.noisy):
-                return gold.value == answer.value
+        if _are_plain_numbers(gold, answer):
+            return False
         for method in (self.congruences, self.regions, self.collections, self.equations):
             if (result := method(gold, answer)) is not None:
                 return result
@@ -148,12 +157,12 @@ class _Comparison:
         for label, _ in (labelled(gold), labelled(answer)):
             if label is not None and not (is_list(gold) or is_list(answer)):
                 return None
-        if (pair := _assignments_as_tuples(gold, answer)) is not None:
+        if (pair := assignments_as_tuples(gold, answer)) is not None:
             return self.ordered(*pair)
         gold, answer = _without_set_name(gold), _without_set_name(answer)
-        if _is_unordered(gold) or (_is_unordered(answer) and not _is_ordered(gold)):
+        if is_unordered(gold) or (is_unordered(answer) and not _is_ordered(gold)):
             is_set = any(isinstance(side, Group) and side.kind == "{}" for side in (gold, answer))
-            return self.unordered(_items(gold), _items(answer), repeats=not is_set)
+            return self.unordered(items_of(gold), items_of(answer), repeats=not is_set)
         if not (isinstance(gold, Group) and isinstance(answer, Group)):
             return False
         if answer.kind == "{}" and len(answer.args) == 1:
@@ -188,8 +197,8 @@ class _Comparison:
             return None
         (our_label, ours), (their_label, theirs) = labelled(gold), labelled(answer)
         if our_label and their_label:
-            renaming = _argument_renaming(our_label, their_label)
-            if not _conflict(our_label, their_label):
+            renaming = argument_renaming(our_label, their_label)
+            if not conflict(our_label, their_label):
                 return self.same(ours, substitute(theirs, renaming))
         if isinstance(gold, Relation) and isinstance(answer, Relation):
             return self.relations(gold, answer)
@@ -267,9 +276,9 @@ class _Comparison:
     def set_builders(self, gold: Node, ours: Node, answer: Node, theirs: Node) -> bool:
         old, new = variables(answer) - variables(gold), variables(gold) - variables(answer)
         renaming = {a: Symbol(b) for a, b in zip(sorted(old), sorted(new), strict=False)}
-        conditions = unpacked(_items(substitute(theirs, renaming)))
+        conditions = unpacked(items_of(substitute(theirs, renaming)))
         return self.same(gold, substitute(answer, renaming)) and self.unordered(
-            unpacked(_items(ours)), conditions, repeats=False
+            unpacked(items_of(ours)), conditions, repeats=False
         )
 
     def rounds_to(self, value: Node, rounded: Node, *, whole: bool) -> bool:
@@ -289,60 +298,22 @@ class _Comparison:
             return False
 
 
-def _items(node: Node) -> Sequence[Node]:
-    return node.args if isinstance(node, Group) and _is_unordered(node) else [node]
-
-
-def _is_unordered(node: Node) -> bool:
-    return isinstance(node, Group) and (node.kind == "{}" or is_list(node))
+def _are_plain_numbers(a: Node, b: Node) -> bool:
+    return isinstance(a, Number) and isinstance(b, Number) and not (a.noisy or b.noisy)
 
 
 def _is_ordered(node: Node) -> bool:
-    return isinstance(node, Group) and not _is_unordered(node)
+    return isinstance(node, Group) and not is_unordered(node)
 
 
 def _vector(node: Group) -> Sequence[Node]:
     """The entries of a tuple, a row or a column; none for anything else."""
     if node.kind != "matrix":
-        return node.args if node.kind in ("()", "[]", ",") else ()
+        stated = any(isinstance(entry, Relation) for entry in node.args)
+        return node.args if node.kind in ("()", "[]", ",") and not stated else ()
     rows = [row.args for row in node.args if isinstance(row, Group)]
     flat = len(rows) == 1 or all(len(row) == 1 for row in rows)
     return [cell for row in rows for cell in row] if flat else ()
-
-
-def _assignments_as_tuples(gold: Node, answer: Node) -> tuple[list[Node], list[Node]] | None:
-    """Lines up `x = 5, y = 12` with `(5, 12)` or `(y, x) = (12, 5)`."""
-    if is_list(gold) == is_list(answer):
-        return None
-    ours, theirs = _assignments(gold), _assignments(answer)
-    if ours is None or theirs is None:
-        return None
-    if ours.keys() == theirs.keys():
-        return list(ours.values()), [theirs[name] for name in ours]
-    if not any(isinstance(next(iter(side)), int) for side in (ours, theirs)):
-        return None
-    # An unlabelled tuple lists x before y, whichever the other side states first.
-    first, second = (
-        [side[name] for name in sorted(side, key=_name_order)] for side in (ours, theirs)
-    )
-    return first, second
-
-
-def _name_order(name: Node | int) -> str:
-    return name.name if isinstance(name, Symbol) else ""
-
-
-def _assignments(node: Node) -> dict[Node | int, Node] | None:
-    if is_list(node):
-        named: dict[Node | int, Node] = {
-            label: value for label, value in map(labelled, _items(node)) if label
-        }
-        return named if len(named) == len(_items(node)) else None
-    label, value = labelled(node)
-    if not (isinstance(value, Group) and value.kind == "()"):
-        return None
-    names = label.args if isinstance(label, Group) else range(len(value.args))
-    return dict(zip(names, value.args, strict=True)) if len(names) == len(value.args) else None
 
 
 def _without_set_name(node: Node) -> Node:
@@ -351,37 +322,9 @@ def _without_set_name(node: Node) -> Node:
     return value if isinstance(label, Symbol) and (is_set or as_region(value)) else node
 
 
-def _label_names(node: Node) -> frozenset[str]:
-    labels = (labelled(item)[0] for item in _items(node))
-    return frozenset[str]().union(*(variables(label) for label in labels if label))
-
-
-def _conflict(ours: Node, theirs: Node) -> bool:
-    """Whether two labels name different things. N and N_min do not; x and y, or a_1 and a_2, do."""
-    match ours, theirs:
-        case Symbol(a), Symbol(b):
-            (base, _, index), (other_base, _, other_index) = a.partition("_"), b.partition("_")
-            return base != other_base or bool(index and other_index and index != other_index)
-        case Apply("call", a), Apply("call", b):
-            return any(x != y for x, y in zip(a, b, strict=False) if x is a[0] or not variables(x))
-        case Group(_, a), Group(_, b):
-            return len(a) != len(b) or any(map(_conflict, a, b))
-        case (Apply("call"), _) | (_, Apply("call")):
-            return False
-    return variables(ours) != variables(theirs) or type(ours) is not type(theirs) or ours != theirs
-
-
-def _argument_renaming(ours: Node, theirs: Node) -> dict[str, Node]:
-    """f(z) = z and f(x) = x are one function."""
-    match ours, theirs:
-        case Apply("call", (_, Symbol() as new)), Apply("call", (_, Symbol(old))):
-            return {old: new, new.name: Symbol(old)}
-    return {}
-
-
 def _residues(node: Node) -> list[tuple[int, int]] | None:
     found = []
-    for item in _items(node):
+    for item in items_of(node):
         match item:
             case Relation(
                 ("≡",), (Symbol(), Apply("modulo", (Number(int(r)), Number(int(m)))))

@@ -30,8 +30,12 @@ _E = Symbol("e")
 _ELEMENTARY = {
     **{name: name for name in ("sin", "cos", "tan", "cot", "sec", "csc", "exp", "ln")},
     **{name: name for name in ("sinh", "cosh", "tanh", "coth")},
-    **{"arcsin": "asin", "arccos": "acos", "arctan": "atan", "arccot": "acot"},
-    **{"log": "ln", "lg": "log10"},
+    "arcsin": "asin",
+    "arccos": "acos",
+    "arctan": "atan",
+    "arccot": "acot",
+    "log": "ln",
+    "lg": "log10",
 }
 _local = threading.local()
 

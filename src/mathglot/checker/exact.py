@@ -42,7 +42,7 @@ def apply(op: str, args: Sequence[Rational], budget: Budget) -> Rational | None:
         case "root", [x, n] if n:
             return _power(x, 1 / Fraction(n), budget)
         case "abs", [x]:
-            return abs(x)
+            return x if x >= 0 else -x
         case "floor" | "ceil", [x]:
             return math.floor(x) if op == "floor" else math.ceil(x)
         case "max" | "min", [_, _, *_]:

@@ -128,7 +128,7 @@ def _plans(names: Sequence[str], parts: Sequence[Node], endless: bool) -> Iterat
     whole = _whole_variables(parts)
     counters = whole | {name for name in names if name[0] in _COUNTERS}
     # Points on either side of each constant tell max(n, 100) from 100.
-    constants = {abs(part.value) // 1 for part in parts if isinstance(part, Number)}
+    constants = {abs(int(part.value)) for part in parts if isinstance(part, Number)}
     passing = sorted(constant for constant in constants if 12 < constant < 10**9)[-3:]
     integers = [*_INTEGERS, *(c + step for c in passing for step in (-1, 0, 1, c + 3))]
     reals = [*_REALS, *(sign * (c + Fraction(3, 8)) for c in passing for sign in (1, -1))]

@@ -1,6 +1,5 @@
 """Rewrites that keep an answer's meaning and make its form comparable."""
 
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import product
@@ -15,7 +14,6 @@ from mathglot.checker.tree import (
     Group,
     Measure,
     Node,
-    Number,
     Relation,
     Symbol,
     negative,
@@ -25,8 +23,6 @@ from mathglot.checker.tree import (
 )
 
 _MAX_SIGNS = 4
-_COORDINATES = frozenset("xyz")
-_CONSTANT_NAME = re.compile(r"[cC](?:_\d)?|K")
 
 
 @dataclass(frozen=True, slots=True)
@@ -74,6 +70,14 @@ def unpacked(items: Sequence[Node]) -> list[Node]:
 
 def is_list(node: Node) -> bool:
     return isinstance(node, Group) and node.kind in LISTS
+
+
+def items_of(node: Node) -> Sequence[Node]:
+    return node.args if isinstance(node, Group) and is_unordered(node) else [node]
+
+
+def is_unordered(node: Node) -> bool:
+    return isinstance(node, Group) and (node.kind == "{}" or is_list(node))
 
 
 def is_declaration(node: Node) -> bool:
@@ -199,33 +203,6 @@ def _with_signs(node: Node, upper: Iterator[bool]) -> Node:
     return node
 
 
-def labelled(node: Node) -> tuple[Node | None, Node]:
-    """The label and the value of `x = 7`. An equation that is no label stays whole."""
-    match node:
-        case Relation(("=",), (label, value)) if _is_label(label, value):
-            return label, value
-    return None, node
-
-
-def _is_label(label: Node, value: Node) -> bool:
-    match label:
-        case Symbol(name):
-            return name not in variables(value)
-        case Apply("call"):
-            return True
-        case Group(_, names):
-            return all(_is_label(name, value) for name in names)
-    names = variables(label)
-    if isinstance(value, Group) or (isinstance(label, Apply) and label.op in ("max", "min", "sum")):
-        return True
-    if names & variables(value):
-        return False
-    if isinstance(label, Apply) and label.op.isalpha():  # sin C, max(a, b), |z|, but not |x| = 3
-        return not (label.op in ("abs", "root") and names <= _COORDINATES)
-    # a + b = 5 reports a sum that was asked for; x + y = 5 is a line, and 2a = 10 is unsolved.
-    return len(names) > 1 and not names <= _COORDINATES and value != Number(0)
-
-
 def without_degrees(node: Node) -> Node:
     """30° as plain 30, except inside a function."""
     if isinstance(node, Apply) and node.op == "°":
@@ -233,24 +210,3 @@ def without_degrees(node: Node) -> Node:
     if isinstance(node, Branch) and not (isinstance(node, Apply) and node.op.isalpha()):
         return with_args(node, without_degrees)
     return node
-
-
-def arbitrary_constants(answer: Statement) -> frozenset[str]:
-    """Variables that the writer was free to name: C, c_1, the k of kπ, and what is declared."""
-    items = (
-        answer.value.args
-        if is_list(answer.value) and isinstance(answer.value, Group)
-        else [answer.value]
-    )
-    labels, values = zip(*map(labelled, items), strict=True)
-    names = frozenset[str]().union(*map(variables, values))
-    bound = frozenset[str]().union(*(variables(label) for label in labels if label))
-    free = {name for name in names if _CONSTANT_NAME.fullmatch(name) and names & set("xt")}
-    if any(isinstance(label, Apply) and label.op == "call" for label in labels):
-        free |= {name for name in names if not name.endswith("()")}
-    if any(label for label in labels) and Symbol("π") in walk(answer.value):
-        free |= names & set("kmn")
-    for condition in answer.conditions:
-        if not isinstance(condition, Relation) or is_declaration(condition):
-            free |= variables(condition) & names
-    return frozenset(free - bound)

@@ -7,12 +7,9 @@ help here: it turns 2¹⁰ into 210.
 import re
 import unicodedata
 from dataclasses import dataclass
-from typing import Literal
 
 from mathglot.checker.limits import MAX_ANSWER_CHARS, Budget, too_costly, unreadable
-
-Mode = Literal["m", "p", "t"]
-r"""Mathematics, prose, or `\text{}` inside mathematics."""
+from mathglot.checker.spans import Mode
 
 BOUND_COMMA = "‚"
 r"""The comma of `1{,}5` and `1,\!500`, which never separates items."""

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from fractions import Fraction
 
 from mathglot.checker.limits import MAX_DEPTH, MAX_ITEMS, Refusal, too_costly, unreadable
-from mathglot.checker.shorthand import determinant, progression
+from mathglot.checker.shorthand import COUNTING, counting, determinant, progression
 from mathglot.checker.tokens import RELATIONS, Token
 from mathglot.checker.tree import (
     NUMBER_SETS,
@@ -22,7 +22,7 @@ from mathglot.checker.tree import (
 _END = Token("word", "the end", 0, 0, role="stop")
 _ACCENTS = frozenset({"\\overline", "\\hat", "\\widehat", "\\vec", "\\tilde", "\\overrightarrow"})
 _INVERSES = {"sin": "arcsin", "cos": "arccos", "tan": "arctan", "cot": "arccot"}
-_COUNTING = {"C": "binom", "P": "perm", "A": "perm"}
+_STARTS_COUNTING = frozenset({"{", "_", "^", *COUNTING})
 _NOT_FACTORS = frozenset({"\\mod", "\\pmod", "\\over", "\\choose"})
 # Loosest first. Sums and products, which take any number of operands, bind tighter.
 _BINARY = {"\\over": 1, "\\choose": 1, "∪": 2, "∩": 2, "∖": 2, ":": 3, "\\mod": 4}
@@ -209,8 +209,12 @@ class _Parser:
         return node
 
     def _compound_atom(self) -> Node:
-        if counted := self.counting():
-            return counted
+        if self.token.text in _STARTS_COUNTING or self.token.number:
+            counted, used = counting(self.ahead(14))
+            for _ in range(used):
+                self.take()
+            if counted:
+                return counted
         if not self.token.starts_operand and self.token.text != "|" and self.token.role != "unit":
             raise self.unexpected()
         token = self.take()
@@ -255,39 +259,6 @@ class _Parser:
                 return self.symbol(f"{text.lstrip(chr(92))} {self.name()}")
         raise unreadable(f"{token.text[:20]} is not read")
 
-    def counting(self) -> Node | None:
-        """School notations for binomials and arrangements: C_9^3, 9C3, {}_9C_3, ^9C_3."""
-        if self.token.kind != "number" and self.token.text not in ("{", "_", "^", *_COUNTING):
-            return None
-        shape, parts, used, depth = "", [], 0, 0
-        for token in self.ahead(14):
-            if (len(parts) == 3 and not depth) or (token.text == "}" and not depth):
-                break
-            used += 1
-            depth += (token.text == "{") - (token.text == "}")
-            if token.text not in "{}":
-                is_name = token.text in _COUNTING
-                shape += (
-                    "C" if is_name else "n" if token.kind in ("number", "letter") else token.text
-                )
-                parts += [token] if token.kind in ("number", "letter") else []
-        if depth or shape not in ("C_n^n", "C^n_n", "nCn", "_nC_n", "^nC_n", "nC_n"):
-            return None
-        (name,) = (token.text for token in parts if token.text in _COUNTING)
-        n, k = (token.number or Symbol(token.text) for token in parts if token.text != name)
-        if isinstance(n, Number) and isinstance(k, Number):
-            if shape == "C^n_n" and n.value < k.value:
-                n, k = k, n
-            if n.value < k.value:
-                return None
-        elif shape == "C^n_n":
-            n, k = k, n
-        elif shape[0] == "n" or (shape[0] == "C" and name != "C"):
-            return None
-        for _ in range(used):
-            self.take()
-        return Apply(_COUNTING[name], (n, k))
-
     def name(self) -> str:
         """The text of a subscript or of what is under an accent."""
         if not self.accept("{"):
@@ -295,7 +266,8 @@ class _Parser:
             while len(text) < 3 and text.isupper() and self.token.text.isupper():
                 text += self.take().text
             return text
-        texts, depth = [], 1
+        texts: list[str] = []
+        depth = 1
         while self.token is not _END:
             text = self.take().text
             depth += (text == "{") - (text == "}")
@@ -317,8 +289,8 @@ class _Parser:
             self.take()
             args = self.items().args
             self.expect(")")
-            if name in _COUNTING and len(args) == 2 and self.token.text != "=":
-                return Apply(_COUNTING[name], args)
+            if name in COUNTING and len(args) == 2 and self.token.text != "=":
+                return Apply(COUNTING[name], args)
             return Apply("call", (Symbol(f"{name}()"), *args))
         return Symbol(name)
 
@@ -338,9 +310,9 @@ class _Parser:
         if name == "det":
             return determinant(self.atom())
         base = power = None
-        if name == "log" and self.token.number and not self.token.spaced:  # log2(8)
-            if self.pending[-1].text == "(":
-                base = self.atom()
+        glued_number = self.token.number and not self.token.spaced
+        if name == "log" and glued_number and self.pending[-1].text == "(":  # log2(8)
+            base = self.atom()
         for _ in range(2):
             if self.accept("_"):
                 base = self.argument(one_digit=not self.pending[-1].starts_operand)

@@ -6,12 +6,13 @@ from dataclasses import dataclass
 from fractions import Fraction
 
 from mathglot.checker import units
-from mathglot.checker.choose import Choice, Pick, choose
+from mathglot.checker.choose import Choice, choose
 from mathglot.checker.limits import Budget, Refusal, unreadable
-from mathglot.checker.notation import Mode, Plain, flatten
+from mathglot.checker.notation import Plain, flatten
 from mathglot.checker.numerals import Style
 from mathglot.checker.parser import parse
 from mathglot.checker.sentence import Run, roles, split
+from mathglot.checker.spans import Span
 from mathglot.checker.spelled import read_spelled
 from mathglot.checker.tokens import CLOSING, OPENING, Token, tokenize
 from mathglot.checker.tree import (
@@ -29,21 +30,12 @@ from mathglot.checker.tree import (
 from mathglot.checker.vocabulary import LETTER, fold, number_words
 from mathglot.languages import languages
 
-_NAMED = {"empty": Group("{}", ()), "reals": Symbol("ℝ"), "infinity": INFINITY}
+_NAMED: dict[str, Node] = {"empty": Group("{}", ()), "reals": Symbol("ℝ"), "infinity": INFINITY}
 _WORD = re.compile(rf"(?:{LETTER}|\d)+(?:'{LETTER}+)?")
 _CLAUSE_END = re.compile(r"[,;:!(\n。।]|\.(?!\w)")
 _OPTION = re.compile(r"\s*(?:\(([A-J])\)|([A-J])[).:])\s+(?=[^-+*/=^\s])")
 _ANOTHER_OPTION = re.compile(r"(?<![^\s(])[A-J](?![^\s).:,])")
 _CLOCK = re.compile(r"\s*(\d\d?)(?::(\d\d))?\s*([ap])\.?m\.?\s*")
-
-
-@dataclass(frozen=True, slots=True)
-class Span:
-    """Text that holds an answer, and how to look at it."""
-
-    text: str
-    mode: Mode = "m"
-    pick: Pick = "whole"
 
 
 @dataclass(frozen=True, slots=True)
@@ -85,10 +77,9 @@ def _named_answer(
     clause = _first_clause(plain, span)
     if len(clause) > 80:
         return None
-    if clock := _CLOCK.fullmatch(fold(clause)):
-        if clock[2]:
-            hour = int(clock[1]) % 12 + 12 * (clock[3] == "p")
-            return Reading(Words(f"{hour}:{clock[2]}"), clause.strip())
+    if (clock := _CLOCK.fullmatch(fold(clause))) and clock[2]:
+        hour = int(clock[1]) % 12 + 12 * (clock[3] == "p")
+        return Reading(Words(f"{hour}:{clock[2]}"), clause.strip())
     text = _bare_words(clause)
     if any(map(str.isdecimal, text)) or len(text) < 2:
         return None

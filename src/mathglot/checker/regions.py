@@ -7,6 +7,7 @@ That needs no interval algebra, and works for ends that are formulas.
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cmp_to_key
+from itertools import pairwise
 
 from mathglot.checker.evaluate import Calculator, Value
 from mathglot.checker.exact import Undefined
@@ -160,7 +161,7 @@ def _places(values: Sequence[Value], calculator: Calculator) -> list[int]:
 
     order = sorted(range(len(values)), key=cmp_to_key(compare))
     places = [0] * len(values)
-    for lower, higher in zip(order, order[1:], strict=False):
+    for lower, higher in pairwise(order):
         places[higher] = places[lower] + 2 * compare(higher, lower)
     return places
 

@@ -133,7 +133,9 @@ def _is_punctuation(tokens: Sequence[Token], index: int, last: Token | None, pla
     if token.text == "-":  # a hyphen, a bullet or a dash
         hyphen = index > 0 and not token.spaced and tokens[index - 1].role == ""
         hyphen = hyphen and tokens[index - 1].text.isascii() and tokens[index - 1].text.isalpha()
-        return following is None or following.kind == "word" and following.role != "unit" or hyphen
+        return (
+            following is None or (following.kind == "word" and following.role != "unit") or hyphen
+        )
     return token.text in ("%", "°", "'", "_", "&") or (token.text == "|" and in_prose)
 
 
@@ -156,9 +158,9 @@ def _trimmed(runs: list[Run], plain: Plain) -> list[Run]:
         in_prose = plain.modes[tokens[0].start] != "m"
         while tokens and tokens[0].text in ("=", "≈", "*", "/"):
             run.before.append(_as_word(tokens.pop(0), "copula"))
-        if in_prose and len(tokens) > 1 and tokens[0].text == "-" and tokens[1].spaced:
-            if run.before and run.before[-1].role in ("", "stop"):
-                run.before.append(_as_word(tokens.pop(0), "neutral"))
+        dash = in_prose and len(tokens) > 1 and tokens[0].text == "-" and tokens[1].spaced
+        if dash and run.before and run.before[-1].role in ("", "stop"):
+            run.before.append(_as_word(tokens.pop(0), "neutral"))
         if len(tokens) > 1 and tokens[0].text == "-" and tokens[1].text == "-":
             tokens.clear()  # a Markdown rule
         while tokens and tokens[-1].text in ("/", "-", "*", "_") and (in_prose or run.after):

@@ -1,10 +1,11 @@
-"""Notations that abbreviate a longer formula, written out: 1 + 2 + … + n, and determinants."""
+"""Notations that abbreviate a formula, written out: 1 + 2 + … + n, C_9^3, and determinants."""
 
 from collections.abc import Sequence
 from fractions import Fraction
 from itertools import pairwise
 
 from mathglot.checker.limits import unreadable
+from mathglot.checker.tokens import Token
 from mathglot.checker.tree import (
     UNREAD,
     Apply,
@@ -16,6 +17,8 @@ from mathglot.checker.tree import (
     negative,
 )
 
+COUNTING = {"C": "binom", "P": "perm", "A": "perm"}
+_COUNTING_SHAPES = ("C_n^n", "C^n_n", "nCn", "_nC_n", "^nC_n", "nC_n")
 _INDEX = Symbol("#")
 _MAX_ORDER = 4
 
@@ -33,6 +36,34 @@ def progression(op: str, terms: Sequence[Node]) -> Node:
     count = Apply("*", (difference(last, first), Number(1 / Fraction(step))))
     term = Apply("+", (first, Apply("*", (Number(step), _INDEX))))
     return Apply(op, (_INDEX, Number(0), count, term))
+
+
+def counting(tokens: Sequence[Token]) -> tuple[Node | None, int]:
+    """A school notation such as C_9^3, 9C3 or {}_9C_3, if the tokens start with one; its length."""
+    shape, used, depth = "", 0, 0
+    parts: list[Token] = []
+    for token in tokens:
+        if not depth and (len(parts) == 3 or token.text == "}"):
+            break
+        used += 1
+        depth += (token.text == "{") - (token.text == "}")
+        if token.kind in ("number", "letter"):
+            parts.append(token)
+            shape += "C" if token.text in COUNTING else "n"
+        else:
+            shape += token.text.strip("{}")
+    if depth or shape not in _COUNTING_SHAPES or len(parts) != 3:
+        return None, 0
+    name = next((token.text for token in parts if token.text in COUNTING), "")
+    n, k, *_ = (token.number or Symbol(token.text) for token in parts if token.text != name)
+    if isinstance(n, Number) and isinstance(k, Number):
+        if shape == "C^n_n" and n.value < k.value:  # schools differ on which number goes on top
+            n, k = k, n
+        plausible = n.value >= k.value
+    else:  # A_n^2 is likelier a square
+        n, k = (k, n) if shape == "C^n_n" else (n, k)
+        plausible = shape[0] != "n" and (shape[0] != "C" or name == "C")
+    return (Apply(COUNTING[name], (n, k)), used) if plausible else (None, 0)
 
 
 def determinant(matrix: Node) -> Node:

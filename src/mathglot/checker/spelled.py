@@ -11,7 +11,7 @@ from mathglot.checker.vocabulary import Lexicon, NumberWord, ends_word
 
 _MAX_WORDS = 24
 _BETWEEN = re.compile(r" {0,3}|-")
-_HANGUL = re.compile("[\uac00-\ud7af]")
+
 _HALF = Fraction(1, 2)
 
 
@@ -67,7 +67,7 @@ def _next_word(
 
 
 def _can_end(text: str, end: int, style: Style) -> bool:
-    if _HANGUL.match(text, end) and _HANGUL.match(text, end - 1):
+    if all("가" <= text[at : at + 1] <= "힣" for at in (end - 1, end)):
         # 사과 is an apple, not four of something: only a known ending may be glued on.
         word = style.vocabulary.words.match(text, end)
         return word is not None and word[0].role in ("unit", "copula", "symbol")

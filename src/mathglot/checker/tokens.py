@@ -254,9 +254,11 @@ class _Scanner:
             unit_or_word = name in ("min", "max", "sec", "sen", "sin", "tan", "floor", "log")
             if not unit_or_word or after in ("(", "^", "_", "⦃") or self._takes_argument(name, end):
                 return Token("function", _FUNCTIONS[name], start, end)
-        if glued := _FUNCTION_START.fullmatch(run):  # sinx, xsqrt, pir
-            if self.modes[start] == "m" and (after == "(" or run[-1] in "xr" or run[0] in "xkni"):
-                return self._mathematics(start, start + len(glued[1] or glued[2]))
+        glued = _FUNCTION_START.fullmatch(run) if self.modes[start] == "m" else None
+        if glued and run != glued[2] and (after == "(" or run[-1] in "xr" or run[0] in "xkni"):
+            if glued[1]:  # xsqrt(2), kpi
+                return Token("letter", run[0], start, start + 1)
+            return self._mathematics(start, start + len(glued[2]))  # sinx, pir
         if previous and previous.kind == "letter" and previous.end == start:
             continues_product = self.modes[start] == self.modes[start - 1]
             if continues_product:

@@ -136,8 +136,8 @@ def show(node: Node) -> str:
         case Group(kind, args) if kind in LISTS:
             return (", " if kind == "," else f" {kind} ").join(map(show, args))
         case Group(kind, args):
-            opening, closing = kind if len(kind) == 2 else "[]"
-            return opening + ", ".join(map(show, args)) + closing
+            brackets = kind if len(kind) == 2 else "[]"
+            return brackets[0] + ", ".join(map(show, args)) + brackets[1]
         case Apply("where", (value, *conditions)):
             return f"{show(value)} where {', '.join(map(show, conditions))}"
         case Apply(op, (arg,)) if not op.isalpha():

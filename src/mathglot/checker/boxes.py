@@ -1,0 +1,116 @@
+r"""Answers in `\boxed{}`: the last one, and any that are offered beside it."""
+
+import re
+from collections.abc import Iterator
+from itertools import islice
+
+from mathglot.checker.limits import Refusal
+from mathglot.checker.spans import ALPHANUMERIC, DIGIT, LAYOUT, MARKUP, SENTENCE_END, Span
+from mathglot.checker.vocabulary import Vocabulary, fold
+
+_MAX_BOXES = 64
+_MAX_GAP = 200
+"""Boxes further apart than this are steps of a solution, not a list or a hedge."""
+_BOX_OPENING = re.compile(r"\\(?:boxed|fbox|framebox)(?![a-zA-Z])\s{0,9}")
+_BRACE = re.compile(r"\\.|[{}]", re.DOTALL)
+_UNBRACED = re.compile(r"[^\s$]{1,80}?(?=\.?(?:[\s$]|\\[)\]]|$))")
+_PLACEHOLDER = re.compile(r"(?:\\text\s*\{)?[\s.…?]*(?:\\[lc]?dots|(?:your |final )*answer)?[\s}]*")
+_TRAILING_NUMBER = re.compile(r"-?\d[\d.,/]*(?=[\s$,]*$)")
+_RIVAL = re.compile(r"[\s$]*(?:[^\W\d]+ )?[\s$]*(-?\d[\d.,/]*(?: ?\\?%)?)(?![^\s$).。]| \w)")
+
+
+def boxed(text: str, vocabulary: Vocabulary, several: bool) -> tuple[Span, ...]:
+    backwards = boxes(text, len(text))
+    last = next(backwards, None)
+    if last is None:
+        return ()
+    start, end, content = last
+    contents = [content]
+    # Looking further back costs a scan of the reply, so first see whether a box is near.
+    near = "box" in text[max(start - 10 * _MAX_GAP, 0) : start]
+    for earlier_start, earlier_end, earlier in islice(backwards, _MAX_BOXES * near):
+        if not 0 <= start - earlier_end <= _MAX_GAP:
+            break
+        if earlier not in contents:
+            if several and "," in content:
+                several = False  # the last box is the list; earlier ones built up to it
+            if not _side_by_side(text[earlier_end:start], vocabulary, several):
+                break
+            contents.insert(0, earlier)
+        start = earlier_start
+    spans = [Span(content) for content in contents]
+    head = fold(text[max(start - 60, 0) : start]).removesuffix("\\text{").rstrip(MARKUP)
+    if vocabulary.ending(head, "denial") is not None:
+        raise Refusal("no_answer", "it only says what the answer is not")
+    if (cut := vocabulary.ending(head, "or")) and (rival := _TRAILING_NUMBER.search(head[:cut])):
+        spans.insert(0, Span(rival[0], "p", "first"))
+    return (*spans, *_rival_after(text[end : end + 60], vocabulary))
+
+
+def boxes(text: str, end: int) -> Iterator[tuple[int, int, str]]:
+    """Each box's start, end and content, from the last one back. An empty box is skipped."""
+    is_last = True
+    for _ in range(4 * _MAX_BOXES):
+        end = text.rfind("box", 0, end)
+        if end < 0:
+            return
+        start = text.rfind("\\", max(end - 6, 0), end)
+        opening = _BOX_OPENING.match(text, start) if start >= 0 else None
+        if not opening:
+            # Word problems are full of boxes, and only LaTeX's are wanted.
+            start = max(text.rfind(name, 0, end) for name in ("\\boxed", "\\fbox", "\\framebox"))
+            if start < 0:
+                return
+            opening = _BOX_OPENING.match(text, start)
+        end = start
+        box = opening and _box_content(text, opening.end())
+        if opening and not box and is_last and text[opening.end() : opening.end() + 1] in ("{", ""):
+            raise Refusal("no_answer", "its last box is never closed")
+        if box and not _PLACEHOLDER.fullmatch(box[1][:80]):
+            is_last = False
+            yield start, *box
+        elif not box and not is_last:
+            return
+
+
+def _box_content(text: str, start: int) -> tuple[int, str] | None:
+    if not text.startswith("{", start):
+        bare = _UNBRACED.match(text, start)
+        return (bare.end(), bare[0]) if bare and DIGIT.search(bare[0]) else (start, "")
+    depth = 0
+    for brace in _BRACE.finditer(text, start):
+        depth += (brace[0] == "{") - (brace[0] == "}")
+        if not depth:
+            return brace.end(), text[start + 1 : brace.start()]
+    return None
+
+
+def _rival_after(tail: str, vocabulary: Vocabulary) -> list[Span]:
+    r"""The 25 of "\boxed{24} or 25"."""
+    tail = fold(tail.lstrip(MARKUP + ",，（"))
+    word = vocabulary.words.match(tail, 0) if tail else None
+    if word and word[0].role == "denial_after":
+        raise Refusal("no_answer", "it only says what the answer is not")
+    if word and word[0].role in ("or", "doubt"):
+        rival = _RIVAL.match(tail, word[1])
+        if rival:
+            return [Span(rival[1], "p", "first")]
+    return []
+
+
+def _side_by_side(gap: str, vocabulary: Vocabulary, several: bool) -> bool:
+    """Whether the text between two different boxes offers both, rather than moving on."""
+    gap = LAYOUT.sub(" ", gap.replace("\\Rightarrow", "=>").replace("\\implies", "=>"))
+    roles = vocabulary.roles_in(gap)
+    if "correction" in roles:
+        return False
+    if "doubt" in roles:
+        return True
+    if "=>" in gap or ("so" in roles and "or" not in roles):
+        return False
+    if several or not ALPHANUMERIC.search(gap):
+        return several or ("=" not in gap and "≈" not in gap)
+    sentences = SENTENCE_END.split(gap.strip())
+    if len(sentences) == 1:
+        return bool(roles & {"or", "and"}) or ("=" not in gap and not DIGIT.search(gap))
+    return any("or" in vocabulary.roles_in(sentence.strip()[:12]) for sentence in sentences)
