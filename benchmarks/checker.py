@@ -11,6 +11,7 @@ import json
 import logging
 import multiprocessing
 import os
+import re
 import resource
 import subprocess
 import sys
@@ -19,7 +20,7 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from mathglot.checker import check, explain, same_answer
+from mathglot.checker import check, explain
 
 OWN_CASES = Path(__file__).parent.parent / "tests" / "checker" / "cases"
 sys.path.insert(0, str(OWN_CASES))
@@ -100,12 +101,9 @@ def polymath_golds(data: Path) -> None:
     print(f"\nPolyMath's {len(golds)} golds against their own text: {bare} bare, ", end="")
     print(f"{sum(map(ours, own))} boxed; math-verify {sum(map(peer, own))} boxed")
     distinct = sorted(set(golds))
-    crossed = [(a, b) for a in distinct for b in distinct if a < b and check(a, b).correct]
-    differing = [pair for pair in crossed if not same_answer(*pair)]
-    print(f"Golds of different items that match: {len(crossed)} pairs, {len(differing)} unequal")
-    for pair in crossed:
-        if len({gold.replace("$", "").replace(" ", "") for gold in pair}) > 1:
-            print("   ", *pair, sep="  ")
+    crossed = [(a, b) for a in distinct for b in distinct if a != b and check(a, b).correct]
+    unlike = [pair for pair in crossed if len({re.sub("[$ ]", "", gold) for gold in pair}) > 1]
+    print(f"Pairs of differently written golds that match: {len(unlike)}", *unlike, sep="\n")
 
 
 def costly(*, with_peer: bool) -> None:
@@ -121,7 +119,7 @@ def costly(*, with_peer: bool) -> None:
     print(f"slowest {max(times) * 1e3:.0f} ms")
     if with_peer:
         stalled = sum(peer_stalls(gold, response) for gold, response, _ in COSTLY.values())
-        print(f"math-verify takes over 1 s of CPU, or 2 GB, on {stalled} of them")
+        print(f"math-verify takes over 1 s of CPU, or 4 GB, on {stalled} of them")
 
 
 def peer_stalls(gold: str, response: str) -> bool:

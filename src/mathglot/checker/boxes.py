@@ -87,14 +87,15 @@ def _box_content(text: str, start: int) -> tuple[int, str] | None:
 
 def _rival_after(tail: str, vocabulary: Vocabulary) -> list[Span]:
     r"""The 25 of "\boxed{24} or 25"."""
-    tail = fold(tail.lstrip(MARKUP + ",，（"))
+    tail = fold(tail.partition("\n\n")[0].lstrip(MARKUP + ",，（"))
     word = vocabulary.words.match(tail, 0) if tail else None
     if word and word[0].role == "denial_after":
         raise Refusal("no_answer", "it only says what the answer is not")
-    if word and word[0].role in ("or", "doubt"):
-        rival = _RIVAL.match(tail, word[1])
-        if rival:
-            return [Span(rival[1], "p", "first")]
+    if word and word[0].role in ("or", "doubt") and (rival := _RIVAL.match(tail, word[1])):
+        return [Span(rival[1], "p", "first")]
+    rest_of_sentence = SENTENCE_END.split(tail, maxsplit=1)[0]
+    if DIGIT.search(rest_of_sentence) and "doubt" in vocabulary.roles_in(rest_of_sentence):
+        return [Span(rest_of_sentence, "p", "last")]
     return []
 
 
@@ -102,7 +103,7 @@ def _side_by_side(gap: str, vocabulary: Vocabulary, several: bool) -> bool:
     """Whether the text between two different boxes offers both, rather than moving on."""
     gap = LAYOUT.sub(" ", gap.replace("\\Rightarrow", "=>").replace("\\implies", "=>"))
     roles = vocabulary.roles_in(gap)
-    if "correction" in roles:
+    if "correction" in roles or "denial_after" in roles:
         return False
     if "doubt" in roles:
         return True
@@ -110,7 +111,7 @@ def _side_by_side(gap: str, vocabulary: Vocabulary, several: bool) -> bool:
         return False
     if several or not ALPHANUMERIC.search(gap):
         return several or ("=" not in gap and "≈" not in gap)
-    sentences = SENTENCE_END.split(gap.strip())
+    sentences = SENTENCE_END.split(gap.strip() if roles & {"or", "and"} else gap)
     if len(sentences) == 1:
         return bool(roles & {"or", "and"}) or ("=" not in gap and not DIGIT.search(gap))
     return any("or" in vocabulary.roles_in(sentence.strip()[:12]) for sentence in sentences)

@@ -167,6 +167,8 @@ def _offered_together(left: Run, right: Run, pick: Pick, several: bool) -> bool:
         return False
     if "doubt" in found or found == {"range"} or found == {"unit", "range"}:
         return len(gap) <= 12
+    if "stop" not in found and "doubt" in roles(right.after[:3]):  # "25 is also possible"
+        return True
     separators = [i for i, word in enumerate(gap) if word.role in _SEPARATORS]
     trailing = sum(word.role == "" for word in gap[separators[-1] :]) if separators else 0
     if "or" in found:
@@ -179,6 +181,9 @@ def _offered_together(left: Run, right: Run, pick: Pick, several: bool) -> bool:
         return (several and pick == "whole") or (wordless and (several or not working))
     if not separators:
         return found <= {"unit"} and all(word.text != ":" for word in right.before)
+    justifies = right.has({"="}) and not any(token.kind == "letter" for token in right.tokens)
+    if pick == "first" and justifies and "and" not in found:  # "3, as 1 + 2 = 3"
+        return False
     if several or pick == "whole":
         return several or not right.has({"="}) or found <= {"unit", *_SEPARATORS, "copula"}
     if pick == "last":

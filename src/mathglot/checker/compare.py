@@ -159,7 +159,7 @@ class _Comparison:
                 return None
         if (pair := assignments_as_tuples(gold, answer)) is not None:
             return self.ordered(*pair)
-        gold, answer = _without_set_name(gold), _without_set_name(answer)
+        gold, answer = _without_set_name(gold), _as_point(_without_set_name(answer))
         if is_unordered(gold) or (is_unordered(answer) and not _is_ordered(gold)):
             is_set = any(isinstance(side, Group) and side.kind == "{}" for side in (gold, answer))
             return self.unordered(items_of(gold), items_of(answer), repeats=not is_set)
@@ -296,6 +296,14 @@ class _Comparison:
             return all(self.expressions.calculator.less(*pair) for pair in samples)
         except Undefined:
             return False
+
+
+def _as_point(node: Node) -> Node:
+    """Beside a tuple, P(1, 2) is a point with a name."""
+    match node:
+        case Apply("perm" | "binom", (*coordinates,)) | Apply("call", (_, *coordinates)):
+            return Group("()", tuple(coordinates))
+    return node
 
 
 def _are_plain_numbers(a: Node, b: Node) -> bool:

@@ -13,7 +13,7 @@ from zlib import crc32
 
 from mathglot.checker import exact
 from mathglot.checker.exact import Overflow, Undefined
-from mathglot.checker.limits import Budget, too_costly, unreadable
+from mathglot.checker.limits import Budget, unreadable
 from mathglot.checker.tree import INFINITY, Apply, Measure, Node, Number, Rational, Symbol
 
 Value = Any
@@ -136,10 +136,10 @@ class Calculator:
         assert isinstance(index, Symbol)
         low, high = self._value(first, point), self._value(last, point)
         endless = high == _INFINITE and node.op == "sum"
-        if not is_exact(low) or low.denominator != 1 or not (endless or high == high // 1):
+        if not all(is_exact(end) and end.denominator == 1 for end in (low, 0 if endless else high)):
             raise Undefined
-        if not endless and (not is_exact(high) or high - low > _MAX_TERMS):
-            raise Overflow if point else too_costly(f"it has more than {_MAX_TERMS:,} terms")
+        if not endless and high - low > _MAX_TERMS:
+            raise Overflow
         indexed = [name for name in point if name.endswith(f"_{index.name}")]
         terms: list[Value] = []
         self._in_series, outer = endless, self._in_series

@@ -1,5 +1,6 @@
 """Whether two expressions are equal: as values, or as functions at fixed sample points."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from fractions import Fraction
 from itertools import islice
@@ -46,6 +47,22 @@ class Expressions:
             return all(self.calculator.equal(x, y) for x, y in self.samples([a, b]))
         except Undefined:
             return False
+        except Overflow:
+            if self._equal_in_parts(a, b):
+                return True
+            raise
+
+    def _equal_in_parts(self, a: Node, b: Node) -> bool:
+        """For values too large to compute: 4^500000 is 2^1000000, as their logarithms show."""
+        match a, b:
+            case Apply("^", (Number(x), m)), Apply("^", (Number(y), n)) if x != y and min(x, y) > 0:
+                ours, theirs = (Apply("ln", (Number(base),)) for base in (x, y))
+                return self.equal(Apply("*", (m, ours)), Apply("*", (n, theirs)))
+            case Apply(op, left), Apply(other, right) if op == other and len(left) == len(right):
+                if op in ("+", "*") and Counter(left) == Counter(right):
+                    return True
+                return all(map(self.equal, left, right))
+        return False
 
     def proportional(self, a: Node, b: Node, *, positive: bool = False) -> bool:
         """Whether a is b times a constant other than zero."""

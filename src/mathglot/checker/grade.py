@@ -15,7 +15,7 @@ from mathglot.checker.verdict import Explanation, Verdict
 from mathglot.checker.vocabulary import vocabulary_for
 
 _PLAIN_GOLD = re.compile(r"\$?(-?[0-9]{1,18})\$?")
-_PLAIN_ANSWER = re.compile(r"[\s*$]{0,9}(-?[0-9]{1,18})[ *$]{0,9}(?:です)?[.。।]?\s{0,9}")
+_PLAIN_ANSWER = re.compile(r"[\s*$]{0,9}(?:\\\$)?(-?[0-9]{1,18})[ *$]{0,9}(?:です)?[.。।৷]?\s{0,9}")
 
 
 def check(gold: str | int, response: str, *, lang: str = "en", integer: bool = False) -> Verdict:
@@ -38,9 +38,11 @@ def check(gold: str | int, response: str, *, lang: str = "en", integer: bool = F
             first = next(places)
         except Refusal as refusal:
             return Verdict(False, refusal.reason)
-        if len(first.spans) == 1 and (plain := _PLAIN_ANSWER.fullmatch(first.spans[0].text)):
+        span = first.spans[0]
+        if len(first.spans) == 1 and (plain := _PLAIN_ANSWER.fullmatch(span.text)):
             correct = int(plain[1]) == int(plain_gold[1])
-            return Verdict(correct, "correct" if correct else "wrong", plain[1])
+            written = span.text.strip() if span.pick == "whole" else plain[1]
+            return Verdict(correct, "correct" if correct else "wrong", written)
         found = chain([first], places)
     from mathglot.checker import pipeline
 

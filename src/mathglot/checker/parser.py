@@ -41,7 +41,7 @@ def parse(tokens: Sequence[Token]) -> Node:
 
 class _Parser:
     def __init__(self, tokens: Sequence[Token]) -> None:
-        self.pending = [_END, *reversed(tokens)]
+        self.pending = [_END, _END, *reversed(tokens)]
         self.token = self.pending.pop()
         self.depth = 0
         self.texts = {token.text for token in tokens}
@@ -52,7 +52,7 @@ class _Parser:
 
     def take(self) -> Token:
         token = self.token
-        self.token = self.pending.pop() if self.pending else _END
+        self.token = self.pending.pop() if len(self.pending) > 1 else _END
         return token
 
     def accept(self, text: str) -> bool:

@@ -14,6 +14,7 @@ _MAX_PHRASES = 8
 _HEADING = re.compile(r"[\s*]*(?:\d+[.)]\s+\S|[^\s\d$\\(\[{€£¥₹+−-])")
 _WORKING = re.compile(r"[\s*$]*(?:[^\W\d_]{2,} |[^=\n]{0,60}\d ?[-+*/x×] ?\$?\d[^=\n]{0,60}=)")
 _BEFORE_NUMBER = re.compile(r" ?(?=[*$]*-?\d)")
+_AFTER_NUMBER = "0123456789.,/- \n*$。"
 _NUMBERS = re.compile(r"(-?\d+(?:[.,/]\d+)*)")
 
 
@@ -65,6 +66,9 @@ def opening_span(rest: str) -> Span:
 def repeated_offer(text: str) -> list[Span]:
     """The 24 of "Answer: 24 Answer: 25", where the same words offer one number after another."""
     tail = text[-80:]
+    last_words = tail.rstrip(_AFTER_NUMBER)[-3:]
+    if tail.count(last_words) < 2:  # a cheap test that most replies fail
+        return []
     if tail.count("####") < 2 and len(_patterns().answer_backwards.findall(tail[::-1])) < 2:
         return []
     *_, before, earlier, between, _, after = ["", "", "", "", *_NUMBERS.split(tail)]

@@ -102,6 +102,10 @@ def _from_relation(node: Relation) -> Region | None:
     if len(ops) == 2 and "=" not in ops and _names(sides[1]):
         rays = (_ray(MIRRORED[ops[0]], sides[0]), _ray(ops[1], sides[2]))
         return Region(sides[1], Apply("∩", rays))
+    match node:
+        case Relation(("<" | "≤" | ">" | "≥" as op,), (Apply("abs", (Symbol() as x,)), limit)):
+            rays = (_ray(op, limit), _ray(MIRRORED[op], negative(limit)))
+            return Region(x, Apply("∩" if op in "<≤" else "∪", rays))
     if len(ops) == 1:
         for subject, op, bound in (
             (sides[0], ops[0], sides[1]),

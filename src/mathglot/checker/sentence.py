@@ -158,6 +158,8 @@ def _trimmed(runs: list[Run], plain: Plain) -> list[Run]:
         in_prose = plain.modes[tokens[0].start] != "m"
         while tokens and tokens[0].text in ("=", "≈", "*", "/"):
             run.before.append(_as_word(tokens.pop(0), "copula"))
+        if tokens and tokens[0].text in ("<", ">", "≤", "≥", "≠"):
+            run.before.append(_as_word(tokens.pop(0), "bound"))
         dash = in_prose and len(tokens) > 1 and tokens[0].text == "-" and tokens[1].spaced
         if dash and run.before and run.before[-1].role in ("", "stop"):
             run.before.append(_as_word(tokens.pop(0), "neutral"))

@@ -62,8 +62,12 @@ def _next_word(
         return NumberWord("digits", number.value), end
     found = lexicon.match(text, start, whole=False)
     other = found and style.vocabulary.words.match(text, start)
-    # 千米 is a kilometre and 百分之 a percentage, though each starts with a number.
-    return None if found and other and other[1] > found[1] and found[0].kind != "joiner" else found
+    if found and other and found[0].kind != "joiner":
+        # 千米 is a kilometre though it starts with 千, and "50 cents" is money even in French.
+        after_digits = bool(words) and words[-1].kind == "digits" and other[0].role == "unit"
+        if other[1] > found[1] or (other[1] == found[1] and after_digits):
+            return None
+    return found
 
 
 def _can_end(text: str, end: int, style: Style) -> bool:

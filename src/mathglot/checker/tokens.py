@@ -48,7 +48,7 @@ _MATHEMATICAL = OPENING | CLOSING | INFIX | POSTFIX | frozenset("|:'√∛∑∏
 _PIECE = re.compile(
     r" *+(?:(?P<integer>[0-9]{1,18}+(?=[-+*/^)}=]))|(?P<operator>[-+*/^=_])"
     r"|(?P<digits>[0-9]|(?<![\w.)])\.(?=[0-9]))|(?P<greek>[α-ωΓΔΘΛΣΦΨΩℕℤℚℝℂ∞])"
-    rf"|(?P<letters>(?:(?![α-ωℕℤℚℝℂ]){LETTER})+)|(?P<command>\\[a-zA-Z]+)|(?P<other>\.\.\.|.))",
+    rf"|(?P<letters>(?:(?![α-ωℕℤℚℝℂ]){LETTER}){{1,64}})|(?P<command>\\[a-zA-Z]+)|(?P<other>\.\.\.|.))",
     re.DOTALL,
 )
 _LATIN = re.compile(r"[a-zA-Z]+")
@@ -200,7 +200,7 @@ class _Scanner:
 
     def _letters(self, start: int, end: int) -> Token:
         self.budget.spend(10)
-        mode, end = self.modes[start], min(end, start + 100)
+        mode = self.modes[start]
         end = start + len(self.modes[start:end]) - len(self.modes[start:end].lstrip(mode))
         latin = _LATIN.match(self.text, start, end)
         if latin and (latin.end() == end or UNSPACED.match(self.text, latin.end())):
@@ -300,7 +300,9 @@ class _Scanner:
             return True
         if previous and apart and role in ("or", "and", "range"):
             spaced = self.text[start - 1] == " " and self.text.startswith(" ", end)
-            if spaced and (mode == "t" or _BEFORE_OPERAND.match(self.text, end)):
+            expected = letter in self.style.letters or (letter == "e" and self.style.euler)
+            joins = not (expected or self.style.is_gold) and _BEFORE_OPERAND.match(self.text, end)
+            if spaced and (mode == "t" or joins):  # Spanish "2 y 3", but not 2 y (x + 1)
                 return after not in INFIX or after == "-"
         if previous and previous.ends_operand and apart and mode == "t":
             return letter not in "eixyznkMB"

@@ -1,0 +1,76 @@
+"""Seeded random tests, with SymPy and CLDR as oracles that share no code with the checker."""
+
+import random
+import runpy
+from concurrent.futures import ThreadPoolExecutor
+from decimal import Decimal
+from pathlib import Path
+
+import pytest
+import sympy
+from babel.numbers import format_decimal
+
+from mathglot.checker import check, explain
+from mathglot.languages import languages
+
+FUZZ = runpy.run_path(str(Path(__file__).parent / "cases" / "fragments.py"))
+X, Y = sympy.symbols("x y", real=True)
+ZEROS = "0٠০౦๐０"
+
+
+def expression(rng, depth):
+    if not depth:
+        ratio = sympy.Rational(rng.randint(-9, 9) or 1, rng.randint(1, 4))
+        return rng.choice([X, X, Y, ratio, ratio, sympy.pi, sympy.sqrt(rng.randint(2, 12))])
+    a, b = expression(rng, depth - 1), expression(rng, rng.randrange(depth))
+    function = rng.choice([sympy.sin, sympy.cos, sympy.exp, sympy.Abs])
+    return rng.choice([a + b, a - b, a * b, a / (b**2 + 1), a**2, function(b)])
+
+
+def differ(a, b):
+    return abs((a - b).evalf(40, subs={X: sympy.Rational(7, 5), Y: sympy.Rational(-3, 7)})) > 1e-30
+
+
+@pytest.mark.parametrize("seed", range(60))
+def test_an_expression_matches_its_rewritings_and_not_its_perturbations(seed):
+    rng = random.Random(seed)
+    gold = expression(rng, 3)
+    for rewritten in (sympy.expand(gold), sympy.together(gold), sympy.expand_trig(gold)):
+        assert check(sympy.latex(gold), rf"\boxed{{{sympy.latex(rewritten)}}}").correct, rewritten
+    plain = str(gold).replace("E", "e")
+    assert check(sympy.latex(gold), plain).correct, plain
+    tiny = sympy.Rational(1, 10**20)
+    for other in (gold + tiny, gold * (1 + tiny), -gold, gold.subs(X, Y), expression(rng, 2)):
+        if differ(gold, other):
+            assert not check(sympy.latex(gold), rf"\boxed{{{sympy.latex(other)}}}").correct, other
+
+
+@pytest.mark.parametrize("lang", languages())
+def test_a_number_in_its_cldr_format_reads_back(lang):
+    rng = random.Random(lang)
+    for _ in range(60):
+        digits = rng.randrange(-(10 ** rng.randint(1, 9)), 10 ** rng.randint(1, 12))
+        number = Decimal(digits).scaleb(-rng.randint(0, 3))
+        written = format_decimal(number, locale=lang, numbering_system="default")
+        zero = ord(rng.choice(ZEROS))
+        written = written.translate({ord("0") + digit: zero + digit for digit in range(10)})
+        for response in (written, rf"\boxed{{{written}}}", f"The answer is {written}."):
+            assert check(f"{number:f}", response, lang=lang).correct, response
+            assert not check(f"{number * 1000 + 1:f}", response, lang=lang).correct, response
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_any_text_gets_a_verdict_and_both_paths_give_the_same(seed):
+    rng = random.Random(seed)
+    for _ in range(300):
+        text = "".join(rng.choices(FUZZ["FRAGMENTS"], k=rng.randint(1, 8)))
+        gold, lang = rng.choice([*FUZZ["GOLDS"], text]), rng.choice(FUZZ["LANGUAGES"])
+        response = rng.choice(FUZZ["WRAPPERS"]).replace("@", text)
+        assert check(gold, response, lang=lang) == explain(gold, response, lang=lang).verdict
+
+
+def test_threads_do_not_share_their_precision():
+    cases = [(r"\sqrt{2}", rf"\sqrt2 + 10^{{-{n}}}") for n in (5, 400)] + [(r"\sqrt8", r"2\sqrt2")]
+    with ThreadPoolExecutor(6) as pool:
+        verdicts = list(pool.map(lambda case: check(*case).reason, cases * 100))
+    assert verdicts == ["wrong", "wrong", "correct"] * 100
