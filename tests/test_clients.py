@@ -21,6 +21,7 @@ def server(data_dir):
 def url(server, monkeypatch):
     monkeypatch.setenv("OPENREWARD_SESSION_URL", server.url)
     monkeypatch.setenv("OPENREWARD_API_URL", server.url)
+    monkeypatch.setenv("OPENREWARD_API_KEY", KEY)
     return server.url
 
 
@@ -53,16 +54,16 @@ def test_openreward_async(url):
     problems = load("polymath")
 
     async def play():
-        async with module("openreward").AsyncOpenReward(api_key=KEY) as client:
-            environment = client.environments.get(name="mathglot/all", variant="polymath")
+        client = module("openreward").AsyncOpenReward()
+        environment = client.environments.get(name="mathglot/all", variant="polymath")
 
-            async def episode(index):
-                async with environment.session(split="test", index=index) as session:
-                    await session.get_prompt()
-                    answer = problems[index].answer if index % 2 else "-987654"
-                    return (await session.call_tool("answer", {"answer": answer})).reward
+        async def episode(index):
+            async with environment.session(split="test", index=index) as session:
+                await session.get_prompt()
+                answer = problems[index].answer if index % 2 else "-987654"
+                return (await session.call_tool("answer", {"answer": answer})).reward
 
-            return await asyncio.gather(*map(episode, range(500)))
+        return await asyncio.gather(*map(episode, range(500)))
 
     assert asyncio.run(play()) == [0.0, 1.0] * 250
 
@@ -102,5 +103,4 @@ def test_inspect(url):
         )
         model = get_model("mockllm/model", custom_outputs=reply)
         (log,) = inspect_ai.eval(task, model=model, display="none", message_limit=6)
-    print(log.status, log.error, [s.error for s in log.samples])
     assert sorted(next(iter(s.scores.values())).value for s in log.samples) == [0, 0, 1, 1]

@@ -62,7 +62,8 @@ def test_every_polymath_gold_earns_its_reward(graders, data_dir, rule):
     missed = [
         problem.id
         for problem in load("polymath", languages=["en"])
-        if grade(graders[rule], problem.answer, problem.answer, erratum=problem.erratum)[0] != "correct"
+        if grade(graders[rule], problem.answer, problem.answer, erratum=problem.erratum)[0]
+        != "correct"
     ]
     assert missed == []
 
@@ -79,7 +80,9 @@ def test_workers_start_from_a_script_without_a_main_guard(endpoint):
     task = {"model": "M", "api_url": url, "datasets": "fresh", "limit": 1, "grader": "math-verify"}
     script = f"from mathglot import run_task\nprint('once')\nrun_task({task!r})"
     Path("script.py").write_text(script, encoding="utf-8")
-    result = subprocess.run([sys.executable, "script.py"], capture_output=True, text=True, check=True)
+    result = subprocess.run(
+        [sys.executable, "script.py"], capture_output=True, text=True, check=True
+    )
     assert result.stdout.count("once") == 1
 
 
@@ -95,7 +98,9 @@ def test_trl_reward():
 
 def test_verl_score_in_threads():
     def score(n):
-        return compute_score("any", f"\\boxed{{\\sqrt{{{n * n * 2 + n % 2}}}}}", f"{n}\\sqrt2", None)
+        return compute_score(
+            "any", f"\\boxed{{\\sqrt{{{n * n * 2 + n % 2}}}}}", f"{n}\\sqrt2", None
+        )
 
     with ThreadPoolExecutor(8) as threads:
         assert list(threads.map(score, range(2, 202))) == [1.0, 0.0] * 100

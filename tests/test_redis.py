@@ -44,7 +44,11 @@ def test_an_episode_outlives_its_replica(address):
 
 def test_exactly_one_of_two_racing_submissions_counts(address):
     flags = ("fresh", "--redis", address, "--episode-log", "log.jsonl")
-    with serving(*flags) as one, serving(*flags, "--workers", 2) as two, ThreadPoolExecutor(2) as pool:
+    with (
+        serving(*flags) as one,
+        serving(*flags, "--workers", 2) as two,
+        ThreadPoolExecutor(2) as pool,
+    ):
         for _ in range(60):
             session = begin(one.url)
             results = list(pool.map(submit, (one.url, two.url), [session] * 2, (GOLD, "-1")))

@@ -70,7 +70,9 @@ def test_a_json_number_has_a_decimal_point_in_every_language(url):
 def test_the_gold_never_leaves_the_server(url):
     session = begin(url, "own", 1)
     seen = [request(f"{url}/own/tasks", {"split": "test"})]
-    seen += [request(f"{url}/{path}", session=session) for path in ("prompt", "messages", "metrics")]
+    seen += [
+        request(f"{url}/{path}", session=session) for path in ("prompt", "messages", "metrics")
+    ]
     seen.append(submit(url, session, "n"))
     assert "How many edges" in repr(seen)
     assert "2n-1" not in repr(seen)
@@ -180,7 +182,9 @@ def test_2000_open_episodes_all_get_the_right_reward(url):
                 answer = int(FRESH[index].answer) + index % 2
                 return post("/call", index, {"name": "submit_answer", "input": {"answer": answer}})
 
-            await asyncio.gather(*(post("/create", i, {"split": "test", "index": i}) for i in range(2000)))
+            await asyncio.gather(
+                *(post("/create", i, {"split": "test", "index": i}) for i in range(2000))
+            )
             return await asyncio.gather(*map(call, range(2000)))
 
     results = [json.loads(read_events(text)["end"]) for text in asyncio.run(play())]

@@ -18,7 +18,9 @@ from mathglot.records.attempt import Attempt, Subject
 
 def attempt(item, correct, language="en", level=None, answer=None, cluster=None, reason=None):
     name = f"{level}-{item}"
-    subject = Subject("b", f"{name}-{language}", name, cluster or name, language, level, True, None, 0)
+    subject = Subject(
+        "b", f"{name}-{language}", name, cluster or name, language, level, True, None, 0
+    )
     reason = reason or ("correct" if correct else "wrong")
     return Attempt(subject, 0, reason, answer, "exact", None, None, None, None, None, 0)
 
@@ -76,7 +78,9 @@ def test_the_polymath_papers_rows(row):
 def test_undefined_is_none():
     three_levels = [attempt(0, True, level=level) for level in LEVELS[:3]]
     failed = attempt(0, False, level="top", reason="failed")
-    assert (dw_acc(three_levels), dw_acc([*three_levels, failed]), accuracy([failed])) == (None,) * 3
+    assert (dw_acc(three_levels), dw_acc([*three_levels, failed]), accuracy([failed])) == (
+        None,
+    ) * 3
     assert contamination(wilson(0, 9), 9, wilson(0, 9), 9).z is None
 
 

@@ -23,12 +23,12 @@ ROWS = [
     ("What is left?", "-0.25", "en"),
 ]
 OBJECTS = [dict(zip(("question", "answer", "language"), row, strict=True)) for row in ROWS]
-GERMAN = f'''Problem;Ground Truth;LANG
+GERMAN = f"""Problem;Ground Truth;LANG
 "Wie groß ist die Fläche; in m²?";1.234,5;de-DE
 "Sie sagt ""zwei"",
 und für später?";{BIG};German
 What is left?;-0,25;EN
-'''
+"""
 
 
 def read(path, **layout):
@@ -72,7 +72,9 @@ def test_other_code_pages(question, encoding):
 
 
 def test_every_other_format():
-    lines = [json.dumps(row).replace(f'"{BIG}"', BIG).replace('"-0.25"', "-0.25") for row in OBJECTS]
+    lines = [
+        json.dumps(row).replace(f'"{BIG}"', BIG).replace('"-0.25"', "-0.25") for row in OBJECTS
+    ]
     table = pyarrow.Table.from_pylist(OBJECTS)
     pyarrow.parquet.write_table(table, "table.parquet")
     pyarrow.feather.write_feather(table, "table.arrow")
@@ -124,7 +126,11 @@ def test_the_user_settles_an_ambiguous_mark(mark, gold):
         ("t.csv", "question,answer,answer\nq,1,2", "two columns are named"),
         ("t.csv", "Frage;Zahl\nq;1", "Its columns are 'Frage', 'Zahl'. Say which with --columns"),
         ("t.csv", "id,question,answer\n1,q,1\n1,r,2", "row 3: an earlier row has the id"),
-        ("t.csv", "question,answer\nÄpfel für Bär,1\n".encode() + b"\xff,2", "line 3: neither UTF-8"),
+        (
+            "t.csv",
+            "question,answer\nÄpfel für Bär,1\n".encode() + b"\xff,2",
+            "line 3: neither UTF-8",
+        ),
         ("t.csv", "", "has no rows"),
         ("t.jsonl", '{"question": "q", "answer": 1}\n{"question"', "line 2: not valid JSON"),
         ("t.jsonl", '{"question": "q", "answer": 1}\n{"question": "r"}', "row 2 has no column"),
@@ -141,7 +147,10 @@ def test_what_is_ambiguous_or_broken_is_named(name, content, message):
 @pytest.mark.parametrize(
     ("sheets", "message"),
     [
-        ([[["question", "answer"], ["q", datetime.date(2024, 1, 2)]]], "row 2: the gold is the date"),
+        (
+            [[["question", "answer"], ["q", datetime.date(2024, 1, 2)]]],
+            "row 2: the gold is the date",
+        ),
         ([[["question", "answer"], ["q", int(BIG)]]], "rounded"),
         ([[["question", "answer"], ["q", 1]]] * 2, "Save one sheet a file"),
     ],

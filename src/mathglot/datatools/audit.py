@@ -21,6 +21,8 @@ _STUB_BYTES = 8
 _ODD_LENGTH = 1.8
 _ODD_CHARACTERS = 100
 _DIGITS = re.compile(r"\d+")
+_CLOCK = re.compile(r"(?<!\d)(\d\d?)(?::\d\d| ?h\b|\.00)")
+_OPERATOR = re.compile(r"\\(sqrt|sum|prod|int|lim|log|ln|exp|sin|cos|tan|cot|binom)(?![a-z])")
 
 
 @dataclass(frozen=True)
@@ -155,11 +157,22 @@ def _quantities(problem: Problem) -> tuple[set[Fraction], set[Fraction]]:
     """Every number that the question may be read to state, and those that it writes in digits."""
     read = {abs(number) for number in numbers_in(problem.question, problem.language)}
     runs = {Fraction(int(run[:50])) for run in _DIGITS.findall(problem.question)}
-    return read | runs, read & runs
+    # 5 p.m. is 17:00, and a time may be written with or without its minutes.
+    clock = {Fraction((int(hour) + 12) % 24) for hour in _CLOCK.findall(problem.question)}
+    return read | runs | clock, read & runs - {Fraction(0)}
 
 
 def _listed(numbers: Sequence[Fraction]) -> str:
     return ", ".join(map(str, numbers[:6]))
+
+
+def _different_formulas(problems: Sequence[Problem]) -> Iterator[tuple[Problem, str]]:
+    for item in _translations(problems):
+        votes = Counter(name for each in item for name in set(_OPERATOR.findall(each.question)))
+        agreed = sorted(name for name in votes if votes[name] > len(item) / 2)
+        for problem in item:
+            if lacks := [f"\\{name}" for name in agreed if name not in problem.question]:
+                yield problem, f"lacks {', '.join(lacks)}"
 
 
 def _different_golds(problems: Sequence[Problem]) -> Iterator[tuple[Problem, str]]:
@@ -177,4 +190,5 @@ RULES: dict[str, Rule] = {
     "wrong language": _wrong_language,
     "odd length": _odd_lengths,
     "different numbers": _different_numbers,
+    "different formulas": _different_formulas,
 }

@@ -29,10 +29,12 @@ def written_in(text: str | None, expected: str) -> str | None:
         middle = (len(text) - _SAMPLE) // 2
         text = "\n".join((text[:_SAMPLE], text[middle : middle + _SAMPLE], text[-_SAMPLE:]))
     prose = _REFUSED.sub(" ", _FORMULA.sub(" ", text))
-    reliable, size, ((_, found, _, _), *_) = pycld2.detect(prose, isPlainText=True)
+    language = languages().get(expected)
+    # Without the hint, short Spanish, French and Portuguese texts often pass for English.
+    hint = {"hintLanguage": language.detected_as[0]} if language else {}
+    reliable, size, ((_, found, _, _), *_) = pycld2.detect(prose, isPlainText=True, **hint)
     if not reliable or found == "un" or size < _FEWEST_BYTES:
         return None
-    language = languages().get(expected)
     return expected if language and found in language.detected_as else _codes().get(found, found)
 
 
