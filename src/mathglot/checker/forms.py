@@ -141,6 +141,11 @@ def _tidy(node: Node) -> Node:
         ):
             cells = (row.args for row in rows if isinstance(row, Group))
             return Group("matrix", tuple(Group("row", row) for row in cells))
+        case Apply("^", (Group("matrix", rows), Symbol("T"))):
+            columns = zip(*(row.args for row in rows if isinstance(row, Group)), strict=False)
+            return Group("matrix", tuple(Group("row", column) for column in columns))
+        case Apply("^", (Group("()" | "[]") as vector, Symbol("T"))):
+            return vector
         case Apply("*" | "/" | "-" as op, factors):
             return _scaled_matrix(op, factors) or node
     return node

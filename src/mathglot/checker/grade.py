@@ -14,8 +14,12 @@ from mathglot.checker.text import same_text
 from mathglot.checker.verdict import Explanation, Verdict
 from mathglot.checker.vocabulary import vocabulary_for
 
-_PLAIN_GOLD = re.compile(r"\$?(-?[0-9]{1,18})\$?")
-_PLAIN_ANSWER = re.compile(r"[\s*$]{0,9}(?:\\\$)?(-?[0-9]{1,18})[ *$]{0,9}(?:です)?[.。।৷]?\s{0,9}")
+_PLAIN_GOLD = re.compile(r"\$?(-?(?:[0-9]{1,18}|[1-9][0-9]{0,2}(?:,[0-9]{3}){1,5}))\$?")
+# One or two decimals read the same in every language.
+_PLAIN_ANSWER = re.compile(
+    r"[ \n]{0,9}(?:\*\*)?(?:\\?\$(?!-))?((-?[0-9]{1,12})(?:\.([0-9]{1,2}))?)"
+    r"(?:\*\*| ?です)?[.。।৷]?[ \n]{0,9}"
+)
 
 
 def check(gold: str | int, response: str, *, lang: str = "en", integer: bool = False) -> Verdict:
@@ -40,7 +44,8 @@ def check(gold: str | int, response: str, *, lang: str = "en", integer: bool = F
             return Verdict(False, refusal.reason)
         span = first.spans[0]
         if len(first.spans) == 1 and (plain := _PLAIN_ANSWER.fullmatch(span.text)):
-            correct = int(plain[1]) == int(plain_gold[1])
+            is_whole = not int(plain[3] or 0)
+            correct = is_whole and int(plain[2]) == int(plain_gold[1].replace(",", ""))
             written = span.text.strip() if span.pick == "whole" else plain[1]
             return Verdict(correct, "correct" if correct else "wrong", written)
         found = chain([first], places)

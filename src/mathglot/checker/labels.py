@@ -26,6 +26,9 @@ def _is_label(label: Node, value: Node) -> bool:
         case Group(_, parts):
             return all(_is_label(part, value) for part in parts)
     names = variables(label)
+    is_ratio = isinstance(label, Apply) and label.op == "/" and len(names) > 1  # y/x, dy/dx
+    if is_ratio and not any(isinstance(part, Number) or _is_sum(part) for part in walk(label)):
+        return True
     if isinstance(value, Group) or (isinstance(label, Apply) and label.op in ("max", "min", "sum")):
         return True
     if names & variables(value):
@@ -34,6 +37,10 @@ def _is_label(label: Node, value: Node) -> bool:
         return not (label.op in ("abs", "root") and names <= _COORDINATES)
     # a + b = 5 reports a sum that was asked for; x + y = 5 is a line, and 2a = 10 is unsolved.
     return len(names) > 1 and not names <= _COORDINATES and value != Number(0)
+
+
+def _is_sum(node: Node) -> bool:
+    return isinstance(node, Apply) and node.op == "+"
 
 
 def label_names(node: Node) -> frozenset[str]:

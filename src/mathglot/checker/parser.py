@@ -285,6 +285,8 @@ class _Parser:
             name += "'"
         if name in NUMBER_SETS and self.accept("^"):
             name += self.name()
+        if name == "Γ" and self.token.text == "(":
+            return Apply("!", (Apply("+", (self.atom(), Number(-1))),))
         if self.token.text == "(" and self._is_call(name):
             self.take()
             args = self.items().args

@@ -9,6 +9,7 @@ from itertools import groupby, islice
 from mathglot.checker.limits import MAX_ANSWER_CHARS
 from mathglot.checker.spans import ALPHANUMERIC, DIGIT, MAX_SENTENCE, SENTENCE_END, Span
 from mathglot.checker.vocabulary import LETTER, UNSPACED, ends_word, every_spelling, fold
+from mathglot.languages import languages
 
 _MAX_PHRASES = 8
 _HEADING = re.compile(r"[\s*]*(?:\d+[.)]\s+\S|[^\s\d$\\(\[{€£¥₹+−-])")
@@ -138,8 +139,9 @@ def _patterns() -> _Patterns:
 
 def _backwards(role: str) -> str:
     """In each case that is likely, since a pattern that ignores case scans several times slower."""
-    cases = (str.lower, str.capitalize, str.title, str.upper)
-    return _any_of({case(word)[::-1] for word in every_spelling(role) for case in cases})
+    cases = (str, str.lower, str.capitalize, str.title, str.upper)
+    words = (word for language in languages().values() for word in language.cues[role])
+    return _any_of({case(word)[::-1] for word in words for case in cases})
 
 
 def _any_of(words: Iterable[str]) -> str:

@@ -111,8 +111,8 @@ def quantities(text: str, lang: str) -> list[Fraction]:
 
 
 def _read_gold(gold: str, budget: Budget) -> Node:
-    if gold.isdecimal() and len(gold) < 19:
-        return Number(int(gold))
+    if (bare := gold.strip("$")).isdecimal() and len(bare) < 19:
+        return Number(int(bare))
     style = Style(vocabulary_for("en"), is_gold=True, euler=bool(_LATEX.search(gold)))
     reading = read(Span(gold), style, budget)
     if reading is None:

@@ -71,11 +71,12 @@ def _next_word(
 
 
 def _can_end(text: str, end: int, style: Style) -> bool:
-    if all("가" <= text[at : at + 1] <= "힣" for at in (end - 1, end)):
-        # 사과 is an apple, not four of something: only a known ending may be glued on.
-        word = style.vocabulary.words.match(text, end)
-        return word is not None and word[0].role in ("unit", "copula", "symbol")
-    return ends_word(text, end)
+    in_korean_word = all("가" <= text[at : at + 1] <= "힣" for at in (end - 1, end))
+    if ends_word(text, end) and not in_korean_word:
+        return True
+    # Only a known ending may be glued on: তিনটি is three of something, but 사과 is an apple.
+    word = None if text[end].isascii() else style.vocabulary.words.match(text, end)
+    return word is not None and word[0].role in ("unit", "copula", "symbol")
 
 
 def _value(words: Sequence[NumberWord]) -> Rational | None:

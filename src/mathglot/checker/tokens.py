@@ -148,6 +148,8 @@ class _Scanner:
 
     def _commas_separate(self, start: int, end: int) -> bool:
         """Whether `1,5` is two items here. It is not where something clearer separates them."""
+        if self.text[max(start - 2, 0) : start].removesuffix(",").isdecimal():
+            return True  # the 2,3 of 1,2,3
         if self.open and self.open[-1].text in "([⦃⟨":
             content = _BRACKET_CONTENT.match(self.text, self.open[-1].end)
             scope = content[0] if content else ""
