@@ -11,7 +11,9 @@ from support.runs import read_json, read_lines, write_lines
 
 def flagged(output):
     own = output.partition("\noverlap with")[0]
-    return set(re.findall(r"^(\S+-\S+) ", own, re.MULTILINE)) - set(re.findall(r"^-+", own, re.MULTILINE))
+    return set(re.findall(r"^(\S+-\S+) ", own, re.MULTILINE)) - set(
+        re.findall(r"^-+", own, re.MULTILINE)
+    )
 
 
 def test_an_export_feeds_both_trainers(cli):
@@ -25,7 +27,9 @@ def test_an_export_feeds_both_trainers(cli):
     replies = [f"\\boxed{{{row['answer']}}}" for row in rows]
     assert trl_reward(completions=replies, **table.to_pydict()) == [1.0] * 8 * 18
     for row, reply in zip(rows, replies, strict=True):
-        assert compute_score(row["data_source"], reply, row["reward_model"]["ground_truth"], row["extra_info"])
+        assert compute_score(
+            row["data_source"], reply, row["reward_model"]["ground_truth"], row["extra_info"]
+        )
 
 
 def test_exporting_a_test_split_warns(cli):
@@ -66,6 +70,8 @@ def test_the_audit_finds_polymaths_broken_questions(cli, data_dir):
 
 def test_the_audits_mgsm_flags_lean_towards_what_rev2_changed(cli, data_dir, samples_dir):
     listed = read_json(samples_dir / "mgsm_rev2/replaced_questions.json")
-    changed = {f"mgsm-{code}-{number - 1}" for code, numbers in listed.items() for number in numbers}
+    changed = {
+        f"mgsm-{code}-{number - 1}" for code, numbers in listed.items() for number in numbers
+    }
     flags = flagged(cli("data", "audit", "mgsm", "--all").out)
     assert len(flags & changed) / len(flags) > 2 * len(changed) / 2750

@@ -164,9 +164,16 @@ def test_input_past_the_limits_is_refused_under_a_memory_cap(endpoint):
             await response.write(b" " * 2**20)
         return response
 
-    capped = {"preexec_fn": limited("RLIMIT_DATA", 700 * 2**20), "capture_output": True, "text": True}
+    capped = {
+        "preexec_fn": limited("RLIMIT_DATA", 700 * 2**20),
+        "capture_output": True,
+        "text": True,
+    }
     flags = ("--limit", "1", "--generation-config", "retries=1")
-    assert "over the limit of 16 MiB" in subprocess.run(command(endpoint(endless).url, *flags), **capped).stderr
+    assert (
+        "over the limit of 16 MiB"
+        in subprocess.run(command(endpoint(endless).url, *flags), **capped).stderr
+    )
     with write_lines(Path("huge.jsonl"), [{"gold": 1, "response": "1" * 5000}]).open("ab") as file:
         file.truncate(2**30)
     result = subprocess.run([*MATHGLOT, "score", "huge.jsonl"], **capped)

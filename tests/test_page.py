@@ -13,7 +13,12 @@ ATTACK = (
     r"$\text{<img src=x onerror=alert(2)>}$ $\href{javascript:alert(3)}{x}$ $\style{color:red}{y}$"
 )
 ROWS = [
-    {"id": "1", "lang": "en", "question": r"Half of $\sqrt{4}$?", "response": r"\boxed{\frac{2}{2}}"},
+    {
+        "id": "1",
+        "lang": "en",
+        "question": r"Half of $\sqrt{4}$?",
+        "response": r"\boxed{\frac{2}{2}}",
+    },
     {"id": "1", "lang": "ar", "question": r"$\sqrt{4}$ ما نصف", "response": ATTACK + r" \boxed{3}"},
     {"id": "2", "lang": "en", "question": "Pay $5 and get $4 back. Cost?", "response": "Sorry."},
 ]

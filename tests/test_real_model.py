@@ -45,7 +45,11 @@ def test_batching_changes_no_greedy_reply(data_dir):
 
 
 def test_sampling_is_seeded_and_repeats_differ(data_dir):
-    sampled = {"limit": 1, "repeats": 3, "generation_config": {"max_tokens": 12, "temperature": 1.2}}
+    sampled = {
+        "limit": 1,
+        "repeats": 3,
+        "generation_config": {"max_tokens": 12, "temperature": 1.2},
+    }
     first = replies(**sampled)
     assert len(set(first)) == 3
     assert first == replies(**sampled) != replies(**sampled, seed=1)

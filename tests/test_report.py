@@ -22,11 +22,18 @@ def test_two_runs_are_compared_on_shared_items(cli, endpoint):
     evaluate(endpoint(solving(30)).url, 40, work_dir="b", model_id="B", **other)
     (found,) = json.loads(cli("report", "a", "b", "--format", "json").out)["comparisons"]["B"]
     difference = found["accuracy"]["difference"]
-    assert (difference["n"], difference["value"], difference["p"]) == pytest.approx((40, 0.25, 2**-9))
+    assert (difference["n"], difference["value"], difference["p"]) == pytest.approx(
+        (40, 0.25, 2**-9)
+    )
     assert 0 < difference["low"] < difference["detectable"] < difference["high"]
     assert [flip["problem"] for flip in found["flipped"]] == [f"{n}-en" for n in range(21, 31)]
     text = cli("report", "a", "b").out
-    for phrase in ("B minus A", "prompts differ", "graders differ", "10 problems are graded in only"):
+    for phrase in (
+        "B minus A",
+        "prompts differ",
+        "graders differ",
+        "10 problems are graded in only",
+    ):
         assert phrase in text
     for form in ("markdown", "latex", "html"):
         assert "+25.0" in cli("report", "a", "b", "--format", form).out
@@ -76,12 +83,25 @@ def test_evalscopes_report_has_its_shape(cli, samples_dir):
             return len(part) == len(whole) and all(map(within, part, whole))
         return part == whole
 
-    assert within({k: v for k, v in ours.items() if k not in ("dataset_description", "perf_metrics")}, theirs)
+    assert within(
+        {k: v for k, v in ours.items() if k not in ("dataset_description", "perf_metrics")}, theirs
+    )
 
 
 def test_contamination_needs_one_prompt(cli, endpoint, data_dir):
     url = endpoint(lambda _: r"\boxed{18}").url
-    command = ("eval", "--model", "M", "--api-url", url, "--datasets", "gsm8k", "gsm1k", "--limit", 9)
+    command = (
+        "eval",
+        "--model",
+        "M",
+        "--api-url",
+        url,
+        "--datasets",
+        "gsm8k",
+        "gsm1k",
+        "--limit",
+        9,
+    )
     assert "includes zero" in cli(*command).out
     different = cli(*command, "--dataset-args", '{"gsm1k": {"few_shot_num": 1}}').out
     assert "their gap is not tested" in different

@@ -2,9 +2,11 @@
 
 import csv
 import os
+import secrets
 import shutil
 import subprocess
 import sys
+import tempfile
 from pathlib import Path
 
 import pyarrow
@@ -50,7 +52,11 @@ def test_another_grader_lists_the_verdicts_that_changed(cli, endpoint):
 @pytest.mark.parametrize("source", ["evalscope_run", "evalscope_run/predictions", "lm_eval_run"])
 def test_other_harnesses(cli, samples_dir, data_dir, source):
     mgsm = scored(cli, samples_dir / source)["mgsm"]
-    assert (mgsm["n"], mgsm["accuracy"]["value"], list(mgsm["languages"])) == (10, 0.8, ["en", "de"])
+    assert (mgsm["n"], mgsm["accuracy"]["value"], list(mgsm["languages"])) == (
+        10,
+        0.8,
+        ["en", "de"],
+    )
     ours = {problem.id: (problem.question, problem.answer) for problem in load("mgsm")}
     assert all(ours[r["problem"]] == (r["question"], r["gold"]) for r in records("scored"))
 
@@ -72,7 +78,11 @@ def test_polymaths_own_layout_there_and_back(cli):
     assert scored(cli, "output")["polymath"]["dw_acc"]["value"] == pytest.approx(11 / 45)
     cli("report", "scored", "--format", "polymath", "--output", "score.json")
     german = read_json("score.json")["de"]
-    assert german["medium"] == {"accuracy": 66.7, "thinking_lang_cons": 100, "answer_lang_cons": None}
+    assert german["medium"] == {
+        "accuracy": 66.7,
+        "thinking_lang_cons": 100,
+        "answer_lang_cons": None,
+    }
     assert german["benchmark_weighted_acc"] == 24.4
     assert read_json("scored/run.json")["model"] == "my-model"
 
@@ -104,7 +114,11 @@ def test_a_bad_row_leaves_no_half_run(cli):
 def shards():
     """Enough rollouts to go to other processes, and the verdicts that they must get."""
     rows = [
-        {"id": n // 4, "gold": f"{n // 4}\\sqrt2", "response": f"\\boxed{{\\sqrt{{{2 * (n // 4) ** 2 + n % 3}}}}}"}
+        {
+            "id": n // 4,
+            "gold": f"{n // 4}\\sqrt2",
+            "response": f"\\boxed{{\\sqrt{{{2 * (n // 4) ** 2 + n % 3}}}}}",
+        }
         for n in range(7000)
     ]
     write_lines(Path("shards/0.jsonl"), rows[:3001])
@@ -122,11 +136,22 @@ def test_many_rollouts_on_all_cores(shards):
     assert verdicts() == shards
 
 
-def test_ray_gives_the_same_verdicts(shards, tmp_path_factory):
+@pytest.fixture
+def scratch():
+    # Ray keeps sockets here, whose paths must be shorter than pytest's folders are.
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+        yield Path(folder)
+
+
+def test_ray_gives_the_same_verdicts(shards, scratch):
     module("ray.data")
-    port, scratch = free_port(), tmp_path_factory.mktemp("r", numbered=False)
+    port = free_port()
     # In this mode Ray keeps to loopback, as it does by default on macOS and Windows.
     environment = os.environ | {"RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0"}
+    environment |= {"RAY_AUTH_MODE": "token", "RAY_AUTH_TOKEN": secrets.token_hex(32)}
+    environment |= {"HOME": str(scratch), "RAY_GRACEFUL_SHUTDOWN_DRAIN_TIMEOUT_S": "0"}
+    # Without this file Ray probes cloud metadata addresses, even with usage statistics off.
+    (scratch / "ray_bootstrap_config.yaml").write_text("provider: {type: local}", encoding="ascii")
     head = [Path(sys.executable).with_name("ray"), "start", "--head", "--block", f"--port={port}"]
     head += ["--node-ip-address=127.0.0.1", "--include-dashboard=false", "--disable-usage-stats"]
     head += ["--num-cpus=2", "--object-store-memory=200000000", f"--temp-dir={scratch}"]

@@ -85,7 +85,8 @@ def progress(
             count.add(record)
             if time.monotonic() - last > _QUIET_SECONDS:
                 last = time.monotonic()
-                print(f"{count.done}/{total or '?'}, {count}", file=sys.stderr, flush=True)
+                done = f"{count.done:,} of {total:,}" if total else f"{count.done:,}"
+                print(f"{done} done, {count}", file=sys.stderr, flush=True)
 
         yield log
         return

@@ -15,11 +15,10 @@ from mathglot.records.folder import Run
 from mathglot.records.record import Record
 from mathglot.report.page.formulas import FORMULA, Formulas
 
-# Bytes for each part. With the tables around them they stay under 20 MB.
-_PROBLEM_BYTES = 5_500_000
-_ATTEMPT_BYTES = 4_000_000
+# With the tables around them, these stay under 20 MB.
+_LIST_BYTES = 10_500_000
 _REPLY_BYTES = 5_000_000
-_FORMULA_BYTES = 3_500_000
+_FORMULA_BYTES = 3_000_000
 _FORMULA_CHARACTERS = 250_000
 _LONGEST_TEXT = 20_000
 _SHORTEST_REPLY = 3000
@@ -43,7 +42,7 @@ def for_browser(run: Run, summary: RunSummary) -> tuple[dict[str, Any], list[str
     suspects = {(name, p) for name, s in summary.benchmarks.items() for p in s.suspect_translations}
     formulas = Formulas(_FORMULA_CHARACTERS)
     problems, listed = [], []
-    problem_room, attempt_room = _Budget(_PROBLEM_BYTES), _Budget(_ATTEMPT_BYTES)
+    list_room = _Budget(_LIST_BYTES)
     for group, record in zip(groups, run.records(group[0] for group in groups), strict=False):
         problem = record.problem
         flag = problem.fault
@@ -52,7 +51,7 @@ def for_browser(run: Run, summary: RunSummary) -> tuple[dict[str, Any], list[str
         texts = [_clipped(problem.question, _LONGEST_TEXT), _clipped(problem.answer, 1000)]
         row = [record.benchmark, problem.id, problem.item, problem.language, problem.level, flag]
         tries = [[a.repeat, REASONS.index(a.reason), _answer(a)] for a in group]
-        if not problem_room.takes(row + texts) or not attempt_room.takes(tries):
+        if not list_room.takes([*row, *texts, tries]):
             break
         problems.append([*row, *texts, tries])
         listed.append(list(zip(group, tries, strict=True)))
@@ -77,7 +76,7 @@ def for_browser(run: Run, summary: RunSummary) -> tuple[dict[str, Any], list[str
     omissions = []
     if len(in_order) < len(run.attempts):
         omissions.append(f"it lists {len(in_order):,} of {len(run.attempts):,} attempts")
-    if replies < len(run.attempts):
+    if replies < len(in_order):
         omissions.append(f"it holds the replies of {replies:,} of {len(run.attempts):,} attempts")
     if formulas.exhausted or len(trees) < len(formulas.trees):
         omissions.append("some formulas stay as LaTeX")
