@@ -38,8 +38,9 @@ def test_rule(line):
     assert check(gold, response, **options) == explanation.verdict
 
 
-def test_written_cases():
-    assert mistakes(CASES / "written.jsonl") == ([], [])
+@pytest.mark.parametrize("name", ["written", "heldout"])
+def test_own_cases(name):
+    assert mistakes(CASES / f"{name}.jsonl") == ([], [])
 
 
 @pytest.mark.parametrize(

@@ -15,8 +15,9 @@ _BOX_OPENING = re.compile(r"\\(?:boxed|fbox|framebox)(?![a-zA-Z])\s{0,9}")
 _BRACE = re.compile(r"\\.|[{}]", re.DOTALL)
 _UNBRACED = re.compile(r"[^\s$]{1,80}?(?=\.?(?:[\s$]|\\[)\]]|$))")
 _PLACEHOLDER = re.compile(r"(?:\\text\s*\{)?[\s.…?]*(?:\\[lc]?dots|(?:your |final )*answer)?[\s}]*")
-_TRAILING_NUMBER = re.compile(r"-?\d[\d.,/]*(?=[\s$,]*$)")
-_RIVAL = re.compile(r"[\s$]*(?:[^\W\d]+ )?[\s$]*(-?\d[\d.,/]*(?: ?\\?%)?)(?![^\s$).。]| \w)")
+_VALUE = r"-?(?:\d[\d.,/]*(?: ?\\?%)?|\\d?frac(?:\{\w+\}|\d){2})"
+_TRAILING_VALUE = re.compile(rf"{_VALUE}(?=[\s$,]*$)")
+_RIVAL = re.compile(rf"[\s$]*(?:[^\W\d]+ )?[\s$]*({_VALUE})(?![^\s$).。]| \w)")
 
 
 def boxed(text: str, vocabulary: Vocabulary, several: bool) -> tuple[Span, ...]:
@@ -42,7 +43,7 @@ def boxed(text: str, vocabulary: Vocabulary, several: bool) -> tuple[Span, ...]:
     head = fold(text[max(start - 60, 0) : start]).removesuffix("\\text{").rstrip(MARKUP)
     if vocabulary.ending(head, "denial") is not None:
         raise Refusal("no_answer", "it only says what the answer is not")
-    if (cut := vocabulary.ending(head, "or")) and (rival := _TRAILING_NUMBER.search(head[:cut])):
+    if (cut := vocabulary.ending(head, "or")) and (rival := _TRAILING_VALUE.search(head[:cut])):
         spans.insert(0, Span(rival[0], "p", "first"))
     return (*spans, *_rival_after(text[end : end + 60], vocabulary))
 

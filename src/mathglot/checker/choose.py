@@ -3,14 +3,18 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 from mathglot.checker.limits import Refusal
 from mathglot.checker.notation import Plain
+from mathglot.checker.numerals import Style
 from mathglot.checker.sentence import Run, roles
 from mathglot.checker.spans import Pick
 from mathglot.checker.tokens import RELATIONS, Token
 
 _SEPARATORS = ("comma", "and", "or")
+_DENIALS = frozenset({"denial", "bound"})
+_DENIALS_AFTER = frozenset({"denial_after", "bound_after"})
 _OPENS_BOLD = re.compile(r"(?<![^\s:：(])\*\*[^\s\d*]{0,3} ?$")
 
 
@@ -21,7 +25,7 @@ class Choice:
     """What follows "where" or "for"."""
 
 
-def choose(runs: list[Run], plain: Plain, pick: Pick, *, several: bool) -> Choice | None:
+def choose(runs: list[Run], plain: Plain, pick: Pick, style: Style) -> Choice | None:
     """None if the text states no value at all."""
     conditions = _conditions(runs)
     stated = [run for run in runs if run not in conditions] or runs
@@ -32,9 +36,13 @@ def choose(runs: list[Run], plain: Plain, pick: Pick, *, several: bool) -> Choic
     if not affirmed:
         raise Refusal("no_answer", "it only says what the answer is not")
     anchor = _anchor(affirmed, plain, pick)
+    if pick == "first" and style.vocabulary.language.answer_comes_last:
+        anchor = _last_of_clause(affirmed[affirmed.index(anchor) :])
+    if pick == "whole" and not style.several and _is_narrative(stated[0]):
+        pick = "last"
 
     def linked(index: int) -> bool:
-        return _offered_together(stated[index], stated[index + 1], pick, several)
+        return _offered_together(stated[index], stated[index + 1], pick, style.several)
 
     low = high = stated.index(anchor)
     while high + 1 < len(stated) and linked(high):
@@ -51,7 +59,7 @@ def _conditions(runs: Sequence[Run]) -> list[Run]:
     for index, run in enumerate(runs):
         gap = roles(run.before)
         opens = "condition" in gap and _is_about_variables(run)
-        goes_on = index > 1 and runs[index - 1] in found and not gap & {"stop", "so", "or"}
+        goes_on = index > 1 and runs[index - 1] in found and not gap & {"stop", "so", "or", "doubt"}
         next_case = not _is_about_variables(run) and roles(run.after) & {"condition", "doubt"}
         if opens or (goes_on and not next_case):
             found.append(run)
@@ -67,9 +75,7 @@ def _is_about_variables(run: Run) -> bool:
 
 
 def _is_spelled(run: Run) -> bool:
-    return not any(
-        token.number and not token.text.isalpha() and _has_digit(token) for token in run.tokens
-    )
+    return not any(token.number and _has_digit(token) for token in run.tokens)
 
 
 def _has_digit(token: Token) -> bool:
@@ -95,16 +101,24 @@ def _is_heading(run: Run) -> bool:
 def _is_denied(run: Run) -> bool:
     before = [word.role for word in run.before if word.role not in ("unit", "copula")]
     after = [word.role for word in run.after[:3] if word.role != "unit"]
-    after = after[1:] if after[:1] == [""] and not run.after[0].spaced else after
-    return before[-1:] in (["denial"], ["bound"]) or after[:1] in (
-        ["denial_after"],
-        ["bound_after"],
-    )
+    if after[:1] == [""] and not run.after[0].spaced:  # a particle: 40은 아닙니다
+        del after[0]
+    return not _DENIALS.isdisjoint(before[-1:]) or not _DENIALS_AFTER.isdisjoint(after[:1])
+
+
+def _is_corrected(run: Run) -> bool:
+    """Whether a clause before it opens by taking something back: "Wait", "That was a slip"."""
+    words_in = 0
+    for word in run.before:
+        if word.role == "correction" and words_in <= 2:
+            return True
+        words_in = 0 if word.role in ("stop", "comma") else words_in + (word.role == "")
+    return False
 
 
 def _anchor(runs: list[Run], plain: Plain, pick: Pick) -> Run:
     """The run that the text commits to."""
-    corrections = [i for i, run in enumerate(runs) if i and "correction" in roles(run.before)]
+    corrections = [i for i, run in enumerate(runs) if i and _is_corrected(run)]
     if corrections:
         runs, pick = runs[corrections[-1] :], "last"
     runs = _main_clauses(runs)
@@ -114,26 +128,44 @@ def _anchor(runs: list[Run], plain: Plain, pick: Pick) -> Run:
     if len(runs) == 1:
         return runs[0]
     leads = not roles(runs[0].before) & {"", "so", "condition"}
-    # Stray letters and number words are everywhere in prose, so digits outrank them.
-    formulas = [
-        run
-        for run in runs
-        if not _is_spelled(run) or (len(run.tokens) > 1 and plain.modes[run.tokens[0].start] == "m")
-    ]
-    if leads and pick != "last" and runs[0].tokens[0].kind != "number" and runs[0] not in formulas:
-        formulas.insert(0, runs[0])
-    runs = formulas or runs
+    runs = _substantial(runs, plain, first_counts=leads and pick != "last")
     concluding = [run for run in runs[1:] if "so" in roles(run.before)]
     if concluding and (pick == "whole" or not leads or runs[0].has({"="})):
-        runs = runs[runs.index(concluding[-1]) :]
-        leads = False
-    if pick != "last" and leads and not (pick == "whole" and runs[-1].has({"="})):
+        runs, leads = runs[runs.index(concluding[-1]) :], False
+    ends_in_working = pick == "whole" and runs[-1].has({"="})
+    if leads and pick != "last" and not ends_in_working:
         return runs[0]
     bold = [run for run in runs if _is_bold(run, plain)]
     if pick != "first":
         return (bold or runs)[-1]
-    announced = [run for run in runs if run.has({"="}) or (run.before[-1:] and _announces(run))]
+    announced = [run for run in runs if run.has({"="}) or _announces(run)]
     return (bold or announced[-1:] or runs)[0]
+
+
+def _substantial(runs: list[Run], plain: Plain, *, first_counts: bool) -> list[Run]:
+    """Stray letters and number words are everywhere in prose, so digits outrank them."""
+
+    def counts(run: Run) -> bool:
+        first = run.tokens[0]
+        is_formula = len(run.tokens) > 1 and plain.modes[first.start] == "m"
+        opens = first_counts and run is runs[0] and first.kind != "number"
+        return is_formula or opens or not _is_spelled(run)
+
+    return [run for run in runs if counts(run)] or runs
+
+
+def _is_narrative(first: Run) -> bool:
+    """Whether a box opens like a sentence, rather than with a value or its label."""
+    return bool(roles(first.before) & {"", "condition"}) and not _announces(first)
+
+
+def _last_of_clause(runs: list[Run]) -> Run:
+    for run, following in pairwise(runs):
+        gap = following.before
+        goes_on = roles(gap) <= {"", "unit", "so"} and roles(gap) != {"unit"}
+        if not (gap and goes_on) or _is_spelled(following) or any(w.text.isascii() for w in gap):
+            return run
+    return runs[-1]
 
 
 def _announces(run: Run) -> bool:
@@ -188,8 +220,7 @@ def _offered_together(left: Run, right: Run, pick: Pick, several: bool) -> bool:
         return several or not right.has({"="}) or found <= {"unit", *_SEPARATORS, "copula"}
     if pick == "last":
         return found <= set(_SEPARATORS) and not right.has({"="})
+    # "24 apples, 25 apples" is a list; "126 pupils, 6 classes" is an answer and a remark.
     same_noun = [word.text for word in left.after[:1]] == [word.text for word in right.after[:1]]
-    described = any(word.role == "" for word in right.after[:1])
-    return (
-        trailing == 0 and "copula" not in found and (same_noun or not described or "and" in found)
-    )
+    is_remark = roles(right.after[:1]) == {""} and not same_noun and "and" not in found
+    return not (trailing or is_remark or "copula" in found)

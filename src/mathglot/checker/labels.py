@@ -60,7 +60,7 @@ def conflict(ours: Node, theirs: Node) -> bool:
             return len(a) != len(b) or any(map(conflict, a, b))
         case (Apply("call"), _) | (_, Apply("call")):
             return False
-    return variables(ours) != variables(theirs) or type(ours) is not type(theirs) or ours != theirs
+    return ours != theirs
 
 
 def argument_renaming(ours: Node, theirs: Node) -> dict[str, Node]:

@@ -12,9 +12,9 @@ from mathglot.checker.limits import Budget, Refusal
 from mathglot.checker.notation import flatten
 from mathglot.checker.numerals import Style
 from mathglot.checker.read import Reading, read
+from mathglot.checker.scanner import tokenize
 from mathglot.checker.spans import Span
 from mathglot.checker.text import same_text
-from mathglot.checker.tokens import tokenize
 from mathglot.checker.tree import Group, Node, Number, Symbol, Words, show, variables, walk
 from mathglot.checker.verdict import Explanation, Reason, Verdict
 from mathglot.checker.vocabulary import vocabulary_for

@@ -11,10 +11,11 @@ from mathglot.checker.limits import Budget, Refusal, unreadable
 from mathglot.checker.notation import Plain, flatten
 from mathglot.checker.numerals import Style
 from mathglot.checker.parser import parse
+from mathglot.checker.scanner import tokenize
 from mathglot.checker.sentence import Run, roles, split
 from mathglot.checker.spans import Span
 from mathglot.checker.spelled import read_spelled
-from mathglot.checker.tokens import CLOSING, OPENING, Token, tokenize
+from mathglot.checker.tokens import CLOSING, OPENING, Token
 from mathglot.checker.tree import (
     INFINITY,
     UNREAD,
@@ -59,7 +60,7 @@ def read(span: Span, style: Style, budget: Budget, gold: Node | None = None) -> 
         if isinstance(gold, Symbol):
             return Reading(Symbol(option[1] or option[2]), option[0].strip())
         tokens = [token for token in tokens if token.start >= option.end()]
-    choice = choose(split(tokens, plain), plain, span.pick, several=style.several)
+    choice = choose(split(tokens, plain), plain, span.pick, style)
     if choice is None:
         return _words(plain, span, style) if gold is None else None
     written = span.text.strip() if span.pick == "whole" else _as_written(choice, plain)

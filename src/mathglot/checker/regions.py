@@ -21,6 +21,7 @@ from mathglot.checker.tree import (
     Number,
     Relation,
     Symbol,
+    difference,
     negative,
     variables,
 )
@@ -103,9 +104,8 @@ def _from_relation(node: Relation) -> Region | None:
         rays = (_ray(MIRRORED[ops[0]], sides[0]), _ray(ops[1], sides[2]))
         return Region(sides[1], Apply("∩", rays))
     match node:
-        case Relation(("<" | "≤" | ">" | "≥" as op,), (Apply("abs", (Symbol() as x,)), limit)):
-            rays = (_ray(op, limit), _ray(MIRRORED[op], negative(limit)))
-            return Region(x, Apply("∩" if op in "<≤" else "∪", rays))
+        case Relation(("<" | "≤" | ">" | "≥",), (Apply("abs", (offset,)), radius)):
+            return _around(offset, ops[0], radius)
     if len(ops) == 1:
         for subject, op, bound in (
             (sides[0], ops[0], sides[1]),
@@ -114,6 +114,19 @@ def _from_relation(node: Relation) -> Region | None:
             if isinstance(subject, Symbol) and _names(subject) - variables(bound):
                 return Region(subject, _ray(op, bound))
     return None
+
+
+def _around(offset: Node, op: str, radius: Node) -> Region | None:
+    """|x - 3| < 4"""
+    match offset:
+        case Symbol() as x:
+            centre: Node = Number(0)
+        case Apply("+", (Symbol() as x, shift)) if not variables(shift):
+            centre = negative(shift)
+        case _:
+            return None
+    rays = (_ray(op, Apply("+", (centre, radius))), _ray(MIRRORED[op], difference(centre, radius)))
+    return Region(x, Apply("∩" if op in "<≤" else "∪", rays))
 
 
 def _names(subject: Node) -> frozenset[str]:

@@ -47,6 +47,8 @@ class Language:
     short_last_place: bool = False
     """The last magnitude may go unsaid: "两千五" is 2500."""
 
+    answer_comes_last: bool = False
+    """A clause gives its circumstances first: "in 2 days 18 eggs", not "18 eggs in 2 days"."""
     cues: Spellings
     """Words that give a reply its structure. docs/checker.md lists the roles."""
     symbols: Spellings
