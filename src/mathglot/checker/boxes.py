@@ -21,6 +21,8 @@ _RIVAL = re.compile(rf"[\s$]*(?:[^\W\d]+ )?[\s$]*({_VALUE})(?![^\s$).。]| \w)")
 
 
 def boxed(text: str, vocabulary: Vocabulary, several: bool) -> tuple[Span, ...]:
+    if "box" not in text:
+        return ()
     backwards = boxes(text, len(text))
     last = next(backwards, None)
     if last is None:

@@ -50,6 +50,8 @@ _MAX_PERIOD = 5_000
 
 def is_single(gold: Node) -> bool:
     """Whether a gold is one value, so that two values in a reply are a hedge."""
+    if isinstance(gold, Number):
+        return True
     value = labelled(statement(gold).value)[1]
     if isinstance(value, Relation):
         return value.ops == ("=",)
@@ -57,8 +59,9 @@ def is_single(gold: Node) -> bool:
 
 
 def matches(gold: Node, answer: Node, budget: Budget) -> bool:
-    if _are_plain_numbers(gold, answer):
-        return gold == answer
+    amount = answer.args[0] if isinstance(answer, Measure) else answer
+    if _are_plain_numbers(gold, amount):
+        return gold == amount
     comparison = _Comparison(budget)
     expected, given = statement(gold), statement(answer)
     if is_list(given.value) and is_single(gold):

@@ -22,6 +22,9 @@ from mathglot.checker.phrases import (
 from mathglot.checker.spans import DIGIT, LAYOUT, MARKUP, MAX_SENTENCE, SENTENCE_END, Span
 from mathglot.checker.vocabulary import LETTER, UNSPACED, Vocabulary, fold, vocabulary_for
 
+_MAX_CLAUSE = 100
+"""Of a longer concluding sentence, the earlier clauses are not read."""
+_CLAUSE_START = re.compile(r"[^\W\d]{2}, (?=[^\W\d]{3})|，(?=[^\W\d])")
 _NEW_SENTENCE = re.compile(r"[.!?。।]\s*\w")
 _BOLD_NUMBER = re.compile(r"\*\*[^*\d]{0,80}\d[^*]{0,80}\*\*")
 _FORMULA_END = re.compile(r"[\d$]|[)\]]\\")  # searched for in reversed text
@@ -63,6 +66,8 @@ def find(text: str, vocabulary: Vocabulary, *, several: bool, numeric: bool) -> 
 
 def without_reasoning(response: str) -> str:
     """What follows the last `</think>`. An unclosed `<think>` must end on an answer."""
+    if "think>" not in response:
+        return response
     text = response.rpartition("</think>")[2]
     before, opened, thought = text.partition("<think>")
     if not opened:
@@ -123,6 +128,12 @@ def _conclusion(text: str, numeric: bool) -> str:
             raise too_costly("it ends in a calculation that is too long")
         starts = [word.start()]
     start = starts[-1] if starts else 0
+    if (
+        numeric
+        and at - start > _MAX_CLAUSE
+        and (clause := _CLAUSE_START.search(text, at - _MAX_CLAUSE, at - 30))
+    ):
+        start = clause.end()
     if len(starts) > 1 and not _WORD.search(text, start, at) and at - starts[-2] < 40:
         start = starts[-2]  # a bare value on its own line may be one of a list
     end = SENTENCE_END.search(text, at, at + 80)

@@ -1,6 +1,6 @@
 """The checker's entry points, and the quick path that most checks take.
 
-Most golds and most answers are plain integers, which need neither a parser nor an evaluator.
+Most answers are plain integers or the gold's own text, and need neither a parser nor an evaluator.
 Those stages are most of the package, so they are imported when a check first needs them.
 """
 
@@ -8,6 +8,7 @@ import re
 from fractions import Fraction
 from itertools import chain
 
+from mathglot.checker.boxes import boxed
 from mathglot.checker.find import find, without_reasoning
 from mathglot.checker.limits import Refusal
 from mathglot.checker.text import same_text
@@ -15,9 +16,11 @@ from mathglot.checker.verdict import Explanation, Verdict
 from mathglot.checker.vocabulary import vocabulary_for
 
 _PLAIN_GOLD = re.compile(r"\$?(-?(?:[0-9]{1,18}|[1-9][0-9]{0,2}(?:,[0-9]{3}){1,5}))\$?")
-# One or two decimals read the same in every language.
+_FORMULA = re.compile(r"(?!.*text)\$?[-\\0-9].{0,200}[0-9].{0,20}")
+# One or two decimals, and spaces between thousands, read alike in any language.
 _PLAIN_ANSWER = re.compile(
-    r"[ \n]{0,9}(?:\*\*)?(?:\\?\$(?!-))?((-?[0-9]{1,12})(?:\.([0-9]{1,2}))?)"
+    r"[ \n]{0,9}(?:\*\*)?(?:\\?\$(?!-))?"
+    r"((-?[0-9]{1,12}|[1-9][0-9]{0,2}(?: [0-9]{3}){1,3})(?:\.([0-9]{1,2}))?)"
     r"(?:\*\*| ?です)?[.。।৷]?[ \n]{0,9}"
 )
 
@@ -37,6 +40,8 @@ def check(gold: str | int, response: str, *, lang: str = "en", integer: bool = F
     gold = _validated(gold, response, lang)
     text, found = without_reasoning(response), None
     if plain_gold := _PLAIN_GOLD.fullmatch(gold):
+        if not text:
+            return Verdict(False, "no_answer")
         places = find(text, vocabulary_for(lang), several=False, numeric=True)
         try:
             first = next(places)
@@ -45,10 +50,14 @@ def check(gold: str | int, response: str, *, lang: str = "en", integer: bool = F
         span = first.spans[0]
         if len(first.spans) == 1 and (plain := _PLAIN_ANSWER.fullmatch(span.text)):
             is_whole = not int(plain[3] or 0)
-            correct = is_whole and int(plain[2]) == int(plain_gold[1].replace(",", ""))
+            correct = is_whole and int(plain[2].replace(" ", "")) == int(
+                plain_gold[1].replace(",", "")
+            )
             written = span.text.strip() if span.pick == "whole" else plain[1]
             return Verdict(correct, "correct" if correct else "wrong", written)
         found = chain([first], places)
+    elif copied := _copy_of(gold, text, lang):
+        return Verdict(True, "correct", copied)
     from mathglot.checker import pipeline
 
     return pipeline.run(gold, text, lang, integer, found).verdict()
@@ -83,6 +92,17 @@ def numbers_in(text: str, lang: str) -> list[Fraction]:
     from mathglot.checker import pipeline
 
     return pipeline.quantities(text, lang)
+
+
+def _copy_of(gold: str, text: str, lang: str) -> str | None:
+    """The reply's one box, if it holds the gold's own formula."""
+    if not _FORMULA.fullmatch(gold):
+        return None
+    try:
+        spans = boxed(text, vocabulary_for(lang), several=True)
+    except Refusal:
+        return None
+    return spans[0].text.strip() if len(spans) == 1 and same_text(gold, spans[0].text) else None
 
 
 def _validated(gold: object, response: object, lang: object) -> str:

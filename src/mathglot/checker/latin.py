@@ -27,6 +27,7 @@ _SPELLED_SYMBOLS = {
     "sqrt": "√", "pi": "π", "inf": "∞", "infinity": "∞", "oo": "∞", "mod": "\\mod",
     "alpha": "α", "beta": "β", "theta": "θ", "lambda": "λ", "omega": "ω", "phi": "φ",
 }  # fmt: skip
+NAMES = FUNCTIONS.keys() | _SPELLED_SYMBOLS.keys()
 _GLUED = re.compile(r"([a-z]?)(sqrt|sin|cos|tan|log|ln|pi)([a-z]?)")
 _NEXT_CHAR = re.compile(r" *(.?)", re.DOTALL)
 _NEXT_WORD = re.compile(r"(?: +|['-])([^\W\d_]{2})")

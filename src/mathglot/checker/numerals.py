@@ -99,10 +99,10 @@ def read_digits(text: str, start: int, style: Style, *, in_list: bool) -> tuple[
 
 def _split(written: str, style: Style, *, money: bool = False) -> tuple[str, str] | None:
     """The digits before and after the decimal mark; None if this is not one number."""
+    if written.isdecimal():
+        return written, ""
     pieces = _MARK.split(written)
     groups, marks = pieces[::2], [m.replace(BOUND_COMMA, ",") for m in pieces[1::2]]
-    if not marks:
-        return written, ""
     all_group = len(set(marks)) == 1 and _GROUPED.fullmatch("_".join(groups))
     if all_group and (len(marks) > 1 or _groups_thousands(marks[0], style, money)):
         return "".join(groups), ""

@@ -12,10 +12,13 @@ from mathglot.checker.vocabulary import LETTER, UNSPACED, ends_word, every_spell
 from mathglot.languages import languages
 
 _MAX_PHRASES = 8
+_START, _END = 100, 2_000
+"""How many characters at a reply's start and end are searched for an answer phrase."""
 _HEADING = re.compile(r"[\s*]*(?:\d+[.)]\s+\S|[^\s\d$\\(\[{€£¥₹+−-])")
 _WORKING = re.compile(r"[\s*$]*(?:[^\W\d_]{2,} |[^=\n]{0,60}\d ?[-+*/x×] ?\$?\d[^=\n]{0,60}=)")
 _BEFORE_NUMBER = re.compile(r" ?(?=[*$]*-?\d)")
 _AFTER_NUMBER = "0123456789.,/- \n*$。"
+_NUMBER_ALONE = re.compile(r"[\s*$]{0,9}-?\d[\d,.]{0,20}\**(?:\. | *\n)(?=[\s*-]*[^\W\d]{2})")
 _NUMBERS = re.compile(r"(-?\d+(?:[.,/]\d+)*)")
 
 
@@ -36,12 +39,11 @@ def after_marker(text: str) -> str | None:
 def after_phrases(text: str) -> Iterator[str]:
     """What follows each "the answer is", from the last one back."""
     patterns = _patterns()
-    for noun in islice(patterns.answer_backwards.finditer(text[::-1]), _MAX_PHRASES):
-        start, end = len(text) - noun.end(), len(text) - noun.start()
+    for start, end in islice(_nouns(text), _MAX_PHRASES):
         lead = text[max(start - 24, 0) : start].rpartition("\n")[2].rpartition(". ")[2]
         following = fold(text[end : end + 100])
         link = patterns.link.match(following)
-        if not link and len(lead.split()) < 2 - noun[0].isascii():  # "Jawabannya 36 buah"
+        if not link and len(lead.split()) < 2 - text[start:end].isascii():  # "Jawabannya 36 buah"
             link = _BEFORE_NUMBER.match(following)
         if not link or (start and not ends_word(text, start)):
             continue
@@ -56,7 +58,22 @@ def after_phrases(text: str) -> Iterator[str]:
             yield rest
 
 
+def _nouns(text: str) -> Iterator[tuple[int, int]]:
+    """Where "answer" stands, near the end or at the very start. Elsewhere it is not final."""
+    backwards = _patterns().answer_backwards
+    for noun in backwards.finditer(text[: -_END - 1 : -1]):
+        yield len(text) - noun.end(), len(text) - noun.start()
+    opening = text[: max(min(_START, len(text) - _END), 0)]
+    for noun in backwards.finditer(opening[::-1]):
+        yield len(opening) - noun.end(), len(opening) - noun.start()
+
+
 def opening_span(rest: str) -> Span:
+    if len(rest) > 30 and (number := _NUMBER_ALONE.match(rest)):
+        # Pleasantries often follow, and are costly to read. They matter only if they revise it.
+        following = fold(rest[number.end() : MAX_SENTENCE]).lstrip()
+        if not _patterns().revision.search(following):
+            return Span(number[0], "p", "first")
     if len(rest) <= MAX_SENTENCE:
         return Span(rest, "p", "first")
     # Cutting inside a number or a formula would change its value.
@@ -111,6 +128,7 @@ class _Patterns:
     question_backwards: re.Pattern[str]
     checking: re.Pattern[str]
     denial: re.Pattern[str]
+    revision: re.Pattern[str]
     link: re.Pattern[str]
 
 
@@ -133,6 +151,10 @@ def _patterns() -> _Patterns:
         re.compile(rf"[:：][ *]{{0,3}}{_backwards('question')}"),
         re.compile(_any_of(every_spelling("checking"))),
         re.compile(_any_of(w for w in every_spelling("denial") if " " in w or not w.isascii())),
+        re.compile(
+            rf"^{_any_of(every_spelling('or'))}\b|"
+            + _any_of(every_spelling("correction") | every_spelling("doubt"))
+        ),
         re.compile(link),
     )
 

@@ -91,6 +91,7 @@ def _named_answer(
     if (
         isinstance(gold, Number)
         and len(text) > 3
+        and text.count(" ") < (8 if span.pick == "whole" else 3)
         and text == fold(clause).strip(" .").replace("-", " ")
     ):
         for code in dict.fromkeys([style.vocabulary.language.code, *languages()]):

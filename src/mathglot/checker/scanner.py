@@ -2,7 +2,7 @@
 
 import re
 
-from mathglot.checker.latin import FUNCTIONS, LatinRun, next_char, word_follows
+from mathglot.checker.latin import FUNCTIONS, NAMES, LatinRun, next_char, word_follows
 from mathglot.checker.limits import Budget
 from mathglot.checker.notation import WIDE_SPACE, Plain
 from mathglot.checker.numerals import Style, read_digits
@@ -150,7 +150,10 @@ class _Scanner:
         previous = self.tokens[-1] if self.tokens else None
         known = self.style.vocabulary.words.match(self.folded, start)
         latin = _LATIN.match(self.text, start, end)
-        if latin and (latin.end() == end or UNSPACED.match(self.text, latin.end())):
+        is_prose = mode != "m" and end - start > 3 and self.folded[start:end] not in NAMES
+        if latin and (
+            UNSPACED.match(self.text, latin.end(), end) or (latin.end() == end and not is_prose)
+        ):
             end = latin.end()
             run = LatinRun(self.plain, start, end, previous, self.style)
             if token := run.mathematics():

@@ -25,12 +25,13 @@ def read_spelled(
     lexicon: Lexicon[NumberWord] | None = None,
 ) -> tuple[Rational, int] | None:
     """The longest number at `start` of the folded text, going on from `digits` if they precede."""
+    lexicon = lexicon or style.vocabulary.numbers
     words = [] if digits is None else [NumberWord("digits", digits)]
     given = len(words)
     ends = [start] * given
     end = start
     while len(words) < _MAX_WORDS:
-        found = _next_word(text, end, words, style, lexicon or style.vocabulary.numbers)
+        found = _next_word(text, end, words, style, lexicon)
         if found is None:
             break
         budget.spend(12)

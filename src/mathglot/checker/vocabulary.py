@@ -61,15 +61,19 @@ class Lexicon(Generic[T]):
         self._by_start: dict[str, list[tuple[str, T]]] = {}
         for spelling in sorted(entries, key=len, reverse=True):
             self._by_start.setdefault(spelling[:2], []).append((spelling, entries[spelling]))
+        for key, candidates in self._by_start.items():
+            if len(key) == 2 and key[0] in entries:
+                candidates.append((key[0], entries[key[0]]))
 
     def match(self, text: str, start: int, *, whole: bool = True) -> tuple[T, int] | None:
         """What is spelled at `start` of the folded `text`, and where it ends."""
-        for key in (text[start : start + 2], text[start : start + 1]):
-            for spelling, meaning in self._by_start.get(key, ()):
-                if text.startswith(spelling, start):
-                    end = start + len(spelling)
-                    if not whole or ends_word(text, end):
-                        return meaning, end
+        index = self._by_start
+        candidates = index.get(text[start : start + 2]) or index.get(text[start : start + 1], ())
+        for spelling, meaning in candidates:
+            if text.startswith(spelling, start):
+                end = start + len(spelling)
+                if not whole or ends_word(text, end):
+                    return meaning, end
         return None
 
 
