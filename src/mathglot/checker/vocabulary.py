@@ -68,8 +68,8 @@ class Lexicon(Generic[T]):
     def match(self, text: str, start: int, *, whole: bool = True) -> tuple[T, int] | None:
         """What is spelled at `start` of the folded `text`, and where it ends."""
         index = self._by_start
-        candidates = index.get(text[start : start + 2]) or index.get(text[start : start + 1], ())
-        for spelling, meaning in candidates:
+        candidates = index.get(text[start : start + 2]) or index.get(text[start : start + 1])
+        for spelling, meaning in candidates or ():
             if text.startswith(spelling, start):
                 end = start + len(spelling)
                 if not whole or ends_word(text, end):
