@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pytest
 
+from mathglot import load
 from mathglot.report.page import attempts
 from support import module, program
 from support.runs import write_lines
@@ -61,7 +62,7 @@ def test_filters_and_one_problem_across_languages(open_report):
     page.fill("[name=search]", "half")
     page.locator(".attempt").click()
     assert page.locator("dialog article").count() == page.locator("dialog msqrt").count() == 2
-    assert page.locator("dialog .chosen menclose mfrac").is_visible()
+    assert page.locator("dialog .chosen .boxed mfrac").is_visible()
     assert page.locator("dialog [lang=ar]").evaluate("e => getComputedStyle(e).direction") == "rtl"
     assert page.locator("dialog .try > summary").last.inner_text().endswith("wrong · answer: 3")
 
@@ -85,3 +86,15 @@ def test_a_large_run_says_what_it_left_out(open_report, monkeypatch):
     page = open_report({"id": n // 4, "response": "word " * 2000} for n in range(400))
     assert "holds the replies of 16 of 400" in page.locator("#omissions").inner_text()
     assert page.locator("#count").inner_text().startswith("400 matching")
+
+
+def test_nearly_every_formula_in_polymath_is_typeset(open_report, data_dir):
+    texts = [
+        f"{problem.question}\n{problem.answer}" for problem in load("polymath", languages="en")
+    ]
+    count = """texts => {
+        const matches = texts.flatMap(text => [...text.matchAll(FORMULA)]);
+        const sources = matches.map(match => match.slice(1).find(Boolean));
+        return sources.filter(typeset).length / sources.length;
+    }"""
+    assert open_report(ROWS).evaluate(count, texts) > 0.99

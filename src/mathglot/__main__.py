@@ -1,4 +1,4 @@
-from mathglot.cli import main
+from mathglot.cli import console
 
 if __name__ == "__main__":
-    raise SystemExit(main())
+    raise SystemExit(console())

@@ -1,6 +1,7 @@
 """The `mathglot` command. Each subcommand imports its work only when it runs."""
 
 import argparse
+import gc
 import io
 import logging
 import os
@@ -38,6 +39,15 @@ def build_parser() -> tuple[argparse.ArgumentParser, dict[str, argparse.Argument
             commands.add_parser(name, help=about, description=about, allow_abbrev=False)
         )
     return parser, commands.choices
+
+
+def console() -> int:
+    """`main`, in a process that is ours alone to tune."""
+    # Runs make many objects and few cycles, and looking for those costs a tenth of their CPU.
+    gc.set_threshold(100_000)
+    status = main()
+    gc.freeze()  # Nor need they be looked for on the way out.
+    return status
 
 
 def main(argv: Sequence[str] | None = None) -> int:

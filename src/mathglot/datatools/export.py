@@ -1,7 +1,6 @@
 """Problems as one file that both TRL and verl train on."""
 
 import itertools
-import json
 import logging
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -10,6 +9,7 @@ from typing import Any
 from mathglot.benchmarks import Benchmark, Selection, read, select
 from mathglot.benchmarks.prompts import build_prompt
 from mathglot.errors import InputError
+from mathglot.files.unicode import to_json
 from mathglot.records.writer import replacing
 
 log = logging.getLogger(__name__)
@@ -63,7 +63,7 @@ def export(benchmark: Benchmark, selection: Selection, path: Path, form: str | N
 
 def _json_lines(rows: Iterable[dict[str, Any]], file: Any) -> None:
     for row in rows:
-        file.write(json.dumps(row, ensure_ascii=False).encode(errors="replace") + b"\n")
+        file.write(to_json(row) + b"\n")
 
 
 def _parquet(rows: Iterator[dict[str, Any]], file: Any) -> None:

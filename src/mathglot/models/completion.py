@@ -44,8 +44,3 @@ class Model(Protocol):
         """The generation settings as they really apply."""
 
     async def close(self) -> None: ...
-
-
-def well_formed(text: str) -> str:
-    """`text` with surrogate pairs joined and lone ones replaced, which UTF-8 cannot hold."""
-    return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")

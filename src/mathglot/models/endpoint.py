@@ -2,7 +2,6 @@
 
 import asyncio
 import errno
-import json
 import logging
 import random
 import time
@@ -13,6 +12,7 @@ from typing import Any
 import aiohttp
 
 from mathglot.errors import InputError, RunStoppedError
+from mathglot.files.unicode import to_json
 from mathglot.models import open_files, secrets
 from mathglot.models.completion import Completion, Request
 from mathglot.models.dialect import Dialect
@@ -155,7 +155,7 @@ class Endpoint:
         replica.requests += 1
         started = time.monotonic()
         try:
-            async with self._client().post(url, data=json.dumps(body).encode()) as response:
+            async with self._client().post(url, data=to_json(body)) as response:
                 return await read_completion(response, started, tools)
         except (RequestError, aiohttp.ClientError, OSError) as cause:
             error = cause if isinstance(cause, RequestError) else _from_network(cause)

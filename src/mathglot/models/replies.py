@@ -7,10 +7,12 @@ from typing import Any
 
 from aiohttp import ClientResponse
 
-from mathglot.models.completion import Completion, well_formed
+from mathglot.files.unicode import well_formed
+from mathglot.models.completion import Completion
 from mathglot.models.failures import Kind, RequestError, from_response
 
 MAX_REPLY_BYTES = 16 * 2**20
+_DECODER = json.JSONDecoder(strict=False)
 _BROKEN_OFF = ("abort", "insufficient_system_resource", "error")
 
 
@@ -58,9 +60,9 @@ class _Reply:
         self._size = 0
 
     def add(self, data: bytes, part: str) -> None:
-        text = data.decode("utf-8-sig", errors="replace")
+        text = data.decode(errors="replace").removeprefix("\ufeff")
         try:
-            event = json.loads(text, strict=False)
+            event = _DECODER.decode(text)
             if isinstance(event, list) or event.get("error") or event.get("object") == "error":
                 raise from_response(200, {}, text)
             self.usage = dict(event.get("usage") or self.usage)

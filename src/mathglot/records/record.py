@@ -1,16 +1,20 @@
 """One attempt at one problem, as a line of records.jsonl."""
 
-import json
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+import orjson
+
 from mathglot.benchmarks.problem import Problem
 from mathglot.checker import Verdict
-from mathglot.models.completion import Completion, well_formed
+from mathglot.files.unicode import to_json
+from mathglot.models.completion import Completion
 
 Key = tuple[str, str, int]
 """Benchmark, problem and repeat."""
+
+_SEPARATORS = {c.encode(): f"\\u{ord(c):04x}".encode() for c in "\x85\u2028\u2029"}
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -68,23 +72,17 @@ def encode(record: Record) -> bytes:
         },
         "written_in": {"thinking": record.thinking_language, "answer": record.answer_language},
     }
-    line = _ENCODER.encode(row)
+    line = to_json(row)
     # Unescaped, these three end a line for Python's splitlines and for many editors.
-    for separator in "\x85\u2028\u2029":
-        line = line.replace(separator, f"\\u{ord(separator):04x}")
-    try:
-        return line.encode() + b"\n"
-    except UnicodeEncodeError:
-        return well_formed(line).encode() + b"\n"
-
-
-_ENCODER = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"))
+    for separator, escape in _SEPARATORS.items():
+        line = line.replace(separator, escape)
+    return line + b"\n"
 
 
 def decode(line: bytes) -> Record:
     """Raises ValueError for a line that is not a whole record."""
     try:
-        return _record(json.loads(line))
+        return _record(orjson.loads(line))
     except (KeyError, TypeError, RecursionError) as error:
         raise ValueError(f"not a record: {error!r}") from None
 

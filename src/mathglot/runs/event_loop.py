@@ -1,17 +1,24 @@
 """Running a coroutine from plain code, even under a notebook's running loop."""
 
 import asyncio
+import sys
 from collections.abc import Coroutine
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from typing import Any
 
+if sys.platform == "win32":
+    from asyncio import new_event_loop
+else:
+    from uvloop import new_event_loop
+
 
 def run_to_end(work: Coroutine[Any, Any, None]) -> None:
     if not _loop_is_running():
-        asyncio.run(work)
+        with asyncio.Runner(loop_factory=new_event_loop) as runner:
+            runner.run(work)
         return
-    loop = asyncio.new_event_loop()
+    loop = new_event_loop()
     task = loop.create_task(work)
     try:
         with ThreadPoolExecutor(1) as thread:

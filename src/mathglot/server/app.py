@@ -1,17 +1,15 @@
 """The routes, and what every request passes on its way to them."""
 
 import hmac
-from collections.abc import AsyncIterator, Mapping
-from contextlib import asynccontextmanager, suppress
+import logging
+import re
+from collections.abc import Awaitable, Callable, Mapping
+from contextlib import suppress
 
-from starlette.applications import Starlette
-from starlette.datastructures import Headers
 from starlette.exceptions import HTTPException
-from starlette.middleware import Middleware
 from starlette.requests import Request
 from starlette.responses import Response
-from starlette.routing import Route
-from starlette.types import ASGIApp, Receive, Scope, Send
+from starlette.types import Receive, Scope, Send
 
 from mathglot.grading.grader import Grader
 from mathglot.server.catalogue import Catalogue
@@ -25,6 +23,12 @@ from mathglot.server.store import MemoryStore, Store, UnavailableError
 from mathglot.server.wire import as_json
 from mathglot.version import __version__
 
+log = logging.getLogger(__name__)
+
+Routes = dict[str, tuple[str, Callable[[Request], Awaitable[Response]]]]
+
+_PREFIXED = re.compile(r"(?:/v1/environments/[^/]+)?/(?P<env>[^/]+)(?P<route>/[^/]+)")
+
 
 def open_store(settings: Settings) -> Store:
     if settings.redis:
@@ -32,96 +36,102 @@ def open_store(settings: Settings) -> Store:
     return MemoryStore(settings.max_episodes, settings.idle_timeout)
 
 
-def build_app(settings: Settings, environments: Mapping[str, Environment]) -> Starlette:
-    store, grader, metrics = open_store(settings), Grader(settings.grader), Metrics()
-    referee = Referee(grader, store, metrics, settings.episode_log)
-    catalogue = Catalogue(environments)
-    episodes = Episodes(catalogue, store, referee)
+class App:
+    """Routed by dictionary: Starlette's router and middleware cost a quarter of an episode."""
 
-    async def health(_: Request) -> Response:
-        await store.count()
-        return as_json({"status": "ok"})
-
-    async def version(_: Request) -> Response:
-        return as_json({"version": __version__, "build_sha": None})
-
-    async def scrape(_: Request) -> Response:
-        live = None
-        with suppress(UnavailableError):
-            live = await store.count()
-        return Response(metrics.render(live), headers={"Content-Type": CONTENT_TYPE})
-
-    async def call(request: Request) -> Response:
-        with metrics.call_seconds.time():
-            return await episodes.call(request)
-
-    async def refuse(_: Request, error: Exception) -> Response:
-        if isinstance(error, HTTPException):
-            response = as_json({"detail": error.detail}, error.status_code)
-        elif isinstance(error, UnavailableError):
-            response = as_json({"detail": f"{error} Try again."}, 503, {"Retry-After": "1"})
-        else:
-            response = as_json({"detail": "Internal error. The server's log has the cause."}, 500)
-        metrics.refusals.labels(response.status_code).inc()
-        return response
-
-    @asynccontextmanager
-    async def lifespan(_: Starlette) -> AsyncIterator[None]:
-        yield
-        referee.close()
-        grader.close()
-        await store.close()
-
-    root = [
-        ("POST", "/create_session", episodes.create_session),
-        ("POST", "/create", episodes.create),
-        ("POST", "/ping", episodes.ping),
-        ("POST", "/delete", episodes.delete),
-        ("POST", "/delete_session", episodes.delete_session),
-        ("GET", "/health", health),
-        ("GET", "/version", version),
-        ("GET", "/metrics", scrape),
-        ("GET", "/list_environments", catalogue.list_environments),
-        ("GET", "/v1/environments/{owner}/{env}/required-secrets", catalogue.required_secrets),
-    ]
-    bare_or_prefixed = [
-        ("POST", "/call", call),
-        ("GET", "/prompt", episodes.prompt),
-        ("GET", "/messages", episodes.messages),
-        ("GET", "/task_tools", episodes.task_tools),
-        ("GET", "/tools", catalogue.tools),
-        ("GET", "/splits", catalogue.splits),
-        ("POST", "/num_tasks", catalogue.num_tasks),
-        ("POST", "/task", catalogue.task),
-        ("POST", "/tasks", catalogue.tasks),
-        ("POST", "/task_range", catalogue.tasks),
-    ]
-    routes = [Route(path, handler, methods=[method]) for method, path, handler in root]
-    routes += [
-        Route(prefix + path, handler, methods=[method])
-        for method, path, handler in bare_or_prefixed
-        for prefix in ("", "/{env}")
-    ]
-    return Starlette(
-        routes=routes,
-        middleware=[Middleware(_RequireKey, settings.api_key)] if settings.api_key else [],
-        exception_handlers=dict.fromkeys((HTTPException, UnavailableError, Exception), refuse),
-        lifespan=lifespan,
-    )
-
-
-class _RequireKey:
-    def __init__(self, app: ASGIApp, key: str) -> None:
-        self._app, self._key = app, key.encode()
+    def __init__(self, settings: Settings, environments: Mapping[str, Environment]) -> None:
+        self._key = settings.api_key and settings.api_key.encode()
+        self._store, self._grader = open_store(settings), Grader(settings.grader)
+        self._metrics = Metrics()
+        self._referee = Referee(self._grader, self._store, self._metrics, settings.episode_log)
+        catalogue = Catalogue(environments)
+        self._episodes = episodes = Episodes(catalogue, self._store, self._referee)
+        self.per_environment: Routes = {
+            "/splits": ("GET", catalogue.splits),
+            "/tools": ("GET", catalogue.tools),
+            "/num_tasks": ("POST", catalogue.num_tasks),
+            "/task": ("POST", catalogue.task),
+            "/tasks": ("POST", catalogue.tasks),
+            "/task_range": ("POST", catalogue.tasks),
+            "/required-secrets": ("GET", catalogue.required_secrets),
+            "/task_tools": ("GET", episodes.task_tools),
+            "/prompt": ("GET", episodes.prompt),
+            "/messages": ("GET", episodes.messages),
+            "/call": ("POST", self._call),
+        }
+        self.at_root: Routes = {
+            **self.per_environment,
+            "/health": ("GET", self._health),
+            "/version": ("GET", self._version),
+            "/metrics": ("GET", self._scrape),
+            "/list_environments": ("GET", catalogue.list_environments),
+            "/create_session": ("POST", episodes.create_session),
+            "/create": ("POST", episodes.create),
+            "/ping": ("POST", episodes.ping),
+            "/delete": ("POST", episodes.delete),
+            "/delete_session": ("POST", episodes.delete_session),
+        }
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        app = self._app
-        if scope["type"] == "http" and scope["path"] != "/health":
-            headers = Headers(scope=scope)
-            # Prometheus can send a bearer token but not this header.
-            key = headers.get("x-api-key") or headers.get("authorization", "").removeprefix(
-                "Bearer "
-            )
+        if scope["type"] == "lifespan":
+            await self._live(receive, send)
+            return
+        try:
+            response = await self._dispatch(Request(scope, receive))
+        except HTTPException as error:
+            response = as_json({"detail": error.detail}, error.status_code)
+        except UnavailableError as error:
+            response = as_json({"detail": f"{error} Try again."}, 503, {"Retry-After": "1"})
+        except Exception:
+            log.exception("A request failed.")
+            response = as_json({"detail": "Internal error. The server's log has the cause."}, 500)
+        if response.status_code >= 400:
+            self._metrics.refusals.labels(response.status_code).inc()
+        await response(scope, receive, send)
+
+    def _dispatch(self, request: Request) -> Awaitable[Response]:
+        path = request.scope["path"]
+        if self._key and path != "/health":
+            # Prometheus can send a bearer token, but not the standard's header.
+            bearer = request.headers.get("authorization", "").removeprefix("Bearer ")
+            key = request.headers.get("x-api-key") or bearer
             if not hmac.compare_digest(key.encode("latin-1"), self._key):
-                app = as_json({"detail": "Send the server's key in the X-API-Key header."}, 401)
-        await app(scope, receive, send)
+                raise HTTPException(401, "Send the server's key in the X-API-Key header.")
+        route = self.at_root.get(path)
+        if route is None and (parts := _PREFIXED.fullmatch(path)):
+            route = self.per_environment.get(parts["route"])
+            request.scope["path_params"] = {"env": parts["env"]}
+        if route is None:
+            raise HTTPException(404, "No such route.")
+        method, handler = route
+        if method != ("GET" if request.method == "HEAD" else request.method):
+            raise HTTPException(405, f"Use {method}.")
+        return handler(request)
+
+    async def _live(self, receive: Receive, send: Send) -> None:
+        await receive()
+        await send({"type": "lifespan.startup.complete"})
+        try:
+            await receive()
+        finally:
+            self._referee.close()
+            self._grader.close()
+            await self._store.close()
+        await send({"type": "lifespan.shutdown.complete"})
+
+    async def _call(self, request: Request) -> Response:
+        with self._metrics.call_seconds.time():
+            return await self._episodes.call(request)
+
+    async def _health(self, _: Request) -> Response:
+        await self._store.count()
+        return as_json({"status": "ok"})
+
+    async def _version(self, _: Request) -> Response:
+        return as_json({"version": __version__, "build_sha": None})
+
+    async def _scrape(self, _: Request) -> Response:
+        live = None
+        with suppress(UnavailableError):
+            live = await self._store.count()
+        return Response(self._metrics.render(live), headers={"Content-Type": CONTENT_TYPE})

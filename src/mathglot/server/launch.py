@@ -15,12 +15,11 @@ from dataclasses import asdict, replace
 from typing import Any
 
 import uvicorn
-from starlette.applications import Starlette
 
 from mathglot.errors import InputError
 from mathglot.files.tables import Layout
 from mathglot.models import open_files
-from mathglot.server.app import build_app, open_store
+from mathglot.server.app import App, open_store
 from mathglot.server.environments import Environment, load_environments
 from mathglot.server.metrics import SHARED_FOLDER
 from mathglot.server.referee import open_log
@@ -55,7 +54,7 @@ def serve(settings: Settings) -> None:
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
     where = {"host": settings.host, "port": settings.port, **_UVICORN}
     if settings.workers == 1:
-        uvicorn.run(build_app(settings, environments), workers=1, **where)
+        uvicorn.run(App(settings, environments), workers=1, **where)
         return
     settings = replace(settings, names=tuple(each.source for each in environments.values()))
     with tempfile.TemporaryDirectory(prefix="mathglot-metrics-") as folder:
@@ -63,10 +62,10 @@ def serve(settings: Settings) -> None:
         uvicorn.run(f"{__name__}:worker_app", factory=True, workers=settings.workers, **where)
 
 
-def worker_app() -> Starlette:
+def worker_app() -> App:
     handed = json.loads(os.environ[_HANDOVER])
     settings = Settings(**handed | {"layout": Layout(**handed["layout"])})
-    return build_app(settings, load_environments(settings))
+    return App(settings, load_environments(settings))
 
 
 def _checked(settings: Settings) -> Settings:

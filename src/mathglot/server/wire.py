@@ -1,7 +1,6 @@
 """The standard's requests and responses."""
 
 import asyncio
-import json
 from typing import Any
 
 from starlette.exceptions import HTTPException
@@ -9,6 +8,7 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response
 
 from mathglot.benchmarks.tool import decode_json
+from mathglot.files.unicode import to_json
 
 MAX_BODY_BYTES = 2**20
 _LONGEST_SESSION_ID = 200
@@ -57,8 +57,7 @@ def session_of(request: Request) -> str:
 
 
 def as_json(value: Any, status: int = 200, headers: dict[str, str] | None = None) -> Response:
-    # Escaped to ASCII, which also carries any lone surrogate that a client sent.
-    return Response(json.dumps(value, separators=(",", ":")), status, headers, "application/json")
+    return Response(to_json(value), status, headers, "application/json")
 
 
 def as_events(**events: str) -> Response:

@@ -2,12 +2,12 @@
 
 import base64
 import hashlib
-import json
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 from mathglot.analysis.summary import RunSummary
+from mathglot.files.unicode import to_json
 from mathglot.languages import languages
 from mathglot.records.folder import Run
 from mathglot.report import tables
@@ -15,12 +15,13 @@ from mathglot.report.page import attempts, charts
 from mathglot.report.tables import Table
 
 _HERE = Path(__file__).parent
+_SCRIPTS = ("symbols.js", "maths.js", "browser.js")
 
 
 def of_run(run: Run, summary: RunSummary) -> str:
     data, omissions = attempts.for_browser(run, summary)
     # With every < escaped, no text can close the script element that holds it.
-    embedded = json.dumps(data, ensure_ascii=False, separators=(",", ":")).replace("<", "\\u003c")
+    embedded = to_json(data).replace(b"<", b"\\u003c").decode()
     return _render(
         "run.html",
         title=summary.model,
@@ -29,7 +30,7 @@ def of_run(run: Run, summary: RunSummary) -> str:
         manifest=run.manifest,
         data=embedded,
         omissions=omissions,
-        script=(_HERE / "browser.js").read_text(encoding="utf-8"),
+        script="".join((_HERE / name).read_text(encoding="utf-8") for name in _SCRIPTS),
     )
 
 

@@ -1,7 +1,6 @@
 """The attempts that the page's browser holds, chosen to fit its size."""
 
 import itertools
-import json
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -9,17 +8,15 @@ from typing import Any
 from mathglot.analysis.accuracy import grouped
 from mathglot.analysis.summarise import REASONS, language_order
 from mathglot.analysis.summary import RunSummary
+from mathglot.files.unicode import to_json
 from mathglot.languages import languages
 from mathglot.records.attempt import Attempt
 from mathglot.records.folder import Run
 from mathglot.records.record import Record
-from mathglot.report.page.formulas import FORMULA, Formulas
 
 # With the tables around them, these stay under 20 MB.
 _LIST_BYTES = 10_500_000
-_REPLY_BYTES = 5_000_000
-_FORMULA_BYTES = 3_000_000
-_FORMULA_CHARACTERS = 250_000
+_REPLY_BYTES = 7_500_000
 _LONGEST_TEXT = 20_000
 _SHORTEST_REPLY = 3000
 _LONGEST_ANSWER = 200
@@ -31,8 +28,8 @@ class _Budget:
 
     def takes(self, value: Any) -> bool:
         if self.left > 0:
-            text = json.dumps(value, ensure_ascii=False, separators=(",", ":"))
-            self.left -= len(text.encode(errors="replace")) + 5 * text.count("<") + 1
+            text = to_json(value)
+            self.left -= len(text) + 5 * text.count(b"<") + 1  # The page escapes each <.
         return self.left > 0
 
 
@@ -40,7 +37,6 @@ def for_browser(run: Run, summary: RunSummary) -> tuple[dict[str, Any], list[str
     """The browser's data, and what had to be left out of it."""
     groups = list(_problems_in_turn(run.attempts))
     suspects = {(name, p) for name, s in summary.benchmarks.items() for p in s.suspect_translations}
-    formulas = Formulas(_FORMULA_CHARACTERS)
     problems, listed = [], []
     list_room = _Budget(_LIST_BYTES)
     for group, record in zip(groups, run.records(group[0] for group in groups), strict=False):
@@ -55,9 +51,6 @@ def for_browser(run: Run, summary: RunSummary) -> tuple[dict[str, Any], list[str
             break
         problems.append([*row, *texts, tries])
         listed.append(list(zip(group, tries, strict=True)))
-        formulas.add_from(texts[0] + "\n" + texts[1])
-        if "\\" in texts[1] and "$" not in texts[1]:
-            formulas.add(texts[1])
 
     # Every problem's first reply comes before any problem's second.
     in_order = [each for turn in itertools.zip_longest(*listed) for each in turn if each]
@@ -69,24 +62,17 @@ def for_browser(run: Run, summary: RunSummary) -> tuple[dict[str, Any], list[str
             break
         entry += texts
         replies += 1
-        formulas.add_from(texts[0])
 
-    formula_room = _Budget(_FORMULA_BYTES)
-    trees = list(itertools.takewhile(formula_room.takes, formulas.trees.items()))
     omissions = []
     if len(in_order) < len(run.attempts):
         omissions.append(f"it lists {len(in_order):,} of {len(run.attempts):,} attempts")
     if replies < len(in_order):
         omissions.append(f"it holds the replies of {replies:,} of {len(run.attempts):,} attempts")
-    if formulas.exhausted or len(trees) < len(formulas.trees):
-        omissions.append("some formulas stay as LaTeX")
     data = {
         "reasons": REASONS,
         "titles": {name: each.title for name, each in summary.benchmarks.items()},
         "names": {code: language.name for code, language in languages().items()},
         "rtl": [code for code, language in languages().items() if language.rtl],
-        "pattern": FORMULA.pattern,
-        "formulas": trees,
         "problems": problems,
     }
     return data, omissions

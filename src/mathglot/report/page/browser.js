@@ -2,11 +2,9 @@
 "use strict";
 
 const PAGE_SIZE = 25;
-const MATHML = "http://www.w3.org/1998/Math/MathML";
 
 const byId = (id) => document.getElementById(id);
 const data = JSON.parse(byId("data").textContent);
-const formulas = new Map(data.formulas);
 const names = new Map(Object.entries(data.names));
 const titles = new Map(Object.entries(data.titles));
 const filters = byId("filters").elements;
@@ -29,32 +27,13 @@ function element(tag, className, ...children) {
   return node;
 }
 
-function mathml([tag, attributes, ...children]) {
-  const node = document.createElementNS(MATHML, tag);
-  for (const [name, value] of Object.entries(attributes)) node.setAttribute(name, value);
-  node.append(...children.map((child) => (typeof child === "string" ? child : mathml(child))));
-  return node;
-}
-
-function withMaths(text) {
-  if (formulas.has(text)) return [mathml(formulas.get(text))];
-  const parts = [];
-  let end = 0;
-  for (const match of text.matchAll(new RegExp(data.pattern, "g"))) {
-    const tree = formulas.get(match.slice(1).find((group) => group !== undefined));
-    if (!tree) continue;
-    parts.push(text.slice(end, match.index), mathml(tree));
-    end = match.index + match[0].length;
-  }
-  return [...parts, text.slice(end)];
-}
-
 function passage(text, direction = "auto") {
   const node = element("div", "text", ...withMaths(text));
   node.dir = direction;
   return node;
 }
 
+const goldView = (gold) => withMaths(gold.includes("\\") && !gold.includes("$") ? `$${gold}$` : gold);
 const badge = (reason) => element("span", `badge ${reason}`, words(reason));
 const directionOf = (problem) => (data.rtl.includes(problem.language) ? "rtl" : "auto");
 
@@ -89,7 +68,7 @@ function showItem(chosen, repeat) {
       element("h3", "", nameOf(problem.language), element("span", "note", ` ${problem.id}`)),
       problem.flag && element("p", "flag", problem.flag),
       question,
-      element("p", "note", "Gold: ", ...withMaths(problem.gold)),
+      element("p", "note", "Gold: ", ...goldView(problem.gold)),
       ...problem.tries.map(attemptOf).map((each) => attemptView(problem, each, each.repeat === repeat)),
     );
   });

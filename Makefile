@@ -1,0 +1,30 @@
+# Each target sets up what it needs in .venv. Only Python 3.11 or newer has to be there.
+
+PYTHON ?= python3
+BIN := .venv/bin
+INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c constraints.txt
+
+export HF_HUB_DISABLE_TELEMETRY := 1
+
+.PHONY: demo test lint
+
+demo: .venv/has-local
+	$(BIN)/mathglot eval --model HuggingFaceTB/SmolLM2-135M-Instruct --datasets fresh \
+		--languages en de es zh --limit 12 --generation-config max_tokens=256
+
+test: .venv/has-dev
+	$(BIN)/pytest --numprocesses auto --maxprocesses 4
+
+lint: .venv/has-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+# One stamp for each extra, so that the demo does not wait for the test tools.
+.venv/has-%: pyproject.toml constraints.txt | $(BIN)/python
+	$(INSTALL) --editable ".[$*]"
+	touch $@
+
+$(BIN)/python:
+	$(PYTHON) -m venv .venv
