@@ -10,7 +10,7 @@ export HF_HUB_DISABLE_TELEMETRY := 1
 
 demo: .venv/has-local
 	$(BIN)/mathglot eval --model HuggingFaceTB/SmolLM2-135M-Instruct --datasets fresh \
-		--languages en de es zh --limit 12 --generation-config max_tokens=256
+		--languages en de es --limit 8 --eval-batch-size 24 --generation-config max_tokens=256
 
 test: .venv/has-dev
 	$(BIN)/pytest --numprocesses auto --maxprocesses 4

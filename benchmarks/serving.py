@@ -32,11 +32,10 @@ async def play(url, pid, name, tool):
             await session.get_prompt()
             return (await session.call_tool(tool, {"answer": answer})).reward
 
-    await asyncio.gather(
-        *map(episode, range(AT_ONCE))
-    )  # Imports and workers are no episode's cost.
+    # A first round pays for imports and for starting workers, which are no episode's cost.
+    await asyncio.gather(*map(episode, range(EPISODES)))
     before = cpu_so_far(pid)
-    rewards = await asyncio.gather(*map(episode, range(EPISODES)))
+    rewards = await asyncio.gather(*map(episode, range(EPISODES, 2 * EPISODES)))
     return (cpu_so_far(pid) - before) / EPISODES * 1000, sum(rewards)
 
 
@@ -52,15 +51,8 @@ async def main():
         for grader in graders:
             with server(MATHGLOT, "serve", name, "--grader", grader, "--port") as ours:
                 cost, rewarded = await play(*ours, name, tool)
-            rows.append(
-                [
-                    name,
-                    f"mathglot, {grader}",
-                    f"{cost:.1f}",
-                    f"{cost / theirs:.2f}",
-                    f"{rewarded:.0f}",
-                ]
-            )
+            figures = [f"{cost:.1f}", f"{cost / theirs:.2f}", f"{rewarded:.0f}"]
+            rows.append([name, f"mathglot, {grader}", *figures])
     print_table(
         ["Environment", "Server", "CPU ms an episode", "Ratio", f"Rewarded of {EPISODES}"], rows
     )
