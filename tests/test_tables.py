@@ -3,6 +3,8 @@
 import datetime
 import json
 import re
+import zipfile
+from decimal import Decimal
 from pathlib import Path
 
 import openpyxl
@@ -11,10 +13,11 @@ import pyarrow.feather
 import pyarrow.parquet
 import pytest
 
-from mathglot import load
+from mathglot import check, load
 from mathglot.errors import InputError
 from mathglot.files import text
 from mathglot.files.tables import Layout, read_table
+from mathglot.runs.importers import find_replies
 
 BIG = "9007199254740993"
 ROWS = [
@@ -41,12 +44,20 @@ def saved(content, name="table.csv"):
     return name
 
 
-def workbook(*sheets):
+def verdicts(path, **layout):
+    saved = find_replies(Path(path), Layout(**layout))
+    pairs = ((r.problem, r.completion.reply) for r in saved.read(saved.files[0]))
+    return [check(p.answer, reply, lang=p.language).correct for p, reply in pairs]
+
+
+def workbook(*sheets, number_format=None):
     book = openpyxl.Workbook()
     for rows in sheets:
         sheet = book.create_sheet()
         for row in rows:
             sheet.append(row)
+        if number_format:
+            sheet["B2"].number_format = number_format
     book.save("table.xlsx")
     return "table.xlsx"
 
@@ -83,6 +94,7 @@ def test_every_other_format():
         saved("\n\n".join(lines), "table.jsonl"),
         saved("\n".join(lines), "lines.json"),
         saved(f"[{','.join(lines)}]", "list.json"),
+        saved(json.dumps(OBJECTS, indent=1), "list.jsonl"),
         saved(json.dumps({"name": "mine", "data": OBJECTS}, indent=1), "wrapped.json"),
         saved(GERMAN.replace(";", "\t").replace("Fläche\t", "Fläche;"), "table.tsv"),
         "table.parquet",
@@ -132,6 +144,19 @@ def test_the_user_settles_an_ambiguous_mark(mark, gold):
             "line 3: neither UTF-8",
         ),
         ("t.csv", "", "has no rows"),
+        ("t.csv", "Test, Mai\nFrage;Zahl\nq;1,5", "Its columns are 'Frage', 'Zahl'"),
+        ("t.csv", "question;answer\nq;1,5\nr;2.5", "row 3: the gold '2.5' has a decimal point"),
+        ("t.txt", "question\tanswer\nq\t1.250", "row 2: the gold '1.250' may be a decimal or"),
+        ("t.tsv", "question\tanswer\nq\t1,250".encode("utf-16"), "may be a decimal or"),
+        ("t.tsv", "question\tanswer\tlang\nq\t1.250\tde", "may be a decimal or"),
+        ("t.csv", "question,answer\nq,1/2/2024", "row 2: the gold '1/2/2024' looks like"),
+        ("t.csv", "question;answer\nq;#DIV/0!", "row 2: the gold '#DIV/0!' is a spreadsheet's"),
+        ("t.csv", "question;answer\nq;#NV", "error value"),
+        ("t.csv", "question,answer\nq,NaN", "row 2: the gold 'NaN' marks a missing value"),
+        ("t.csv", "question,answer\nq,(2)", "row 2: the gold '(2)' may be an accountant's"),
+        ("t.csv", "question;answer\nq;2,50-", "may be an accountant's"),
+        ("t.csv", "question;answer\nq;1\n;\nSumme:;1", "row 4: 'Summe:' looks like a total"),
+        ("t.csv", "question;answer;lang\nq;1;de\nQuelle: Buch", "if it is a note or a total"),
         ("t.jsonl", '{"question": "q", "answer": 1}\n{"question"', "line 2: not valid JSON"),
         ("t.jsonl", '{"question": "q", "answer": 1}\n{"question": "r"}', "row 2 has no column"),
         ("t.jsonl", '{"question": "q", "answer": [1, 2]}', "row 1: the answer is a list"),
@@ -152,12 +177,95 @@ def test_what_is_ambiguous_or_broken_is_named(name, content, message):
             "row 2: the gold is the date",
         ),
         ([[["question", "answer"], ["q", int(BIG)]]], "rounded"),
+        ([[["question", "answer"], ["q", datetime.timedelta(hours=25)]]], "date or time"),
+        ([[["question", "answer"], ["q", "=1+2"]]], "row 2: the gold is a formula with no saved"),
+        ([[["question", "answer"], ["q" * 40_000, 1]]], "row 2: the question was cut off"),
         ([[["question", "answer"], ["q", 1]]] * 2, "Save one sheet a file"),
     ],
 )
 def test_what_excel_did_is_named(sheets, message):
     with pytest.raises(InputError, match=message):
         load(workbook(*sheets))
+
+
+def test_a_typed_number_keeps_its_point_among_decimal_commas():
+    rows = [["question", "answer"], ["q", 1.125], ["r", 3.5], ["s", "2,5"], ["t", "1.250"]]
+    assert [row[1] for row in read(workbook(rows))] == ["1.125", "3.5", "2.5", "1250"]
+    lines = '{"question": "q", "answer": 1.125}\n{"question": "r", "answer": "1.125"}'
+    assert [row[1] for row in read(saved(lines, "t.jsonl"), decimal="comma")] == ["1.125", "1125"]
+
+
+@pytest.mark.parametrize(
+    ("number_format", "gold"),
+    [("0.0%", "12.5%"), ('0.000" %"', "0.125"), (r"0.000\%", "0.125"), ("# ?/?", "0.125")],
+)
+def test_only_a_real_percent_format_scales(number_format, gold):
+    path = workbook([["question", "answer"], ["q", 0.125]], number_format=number_format)
+    assert read(path)[0][1] == gold
+
+
+def test_formulas_give_their_saved_results():
+    path = workbook([["question", "answer", "level"], ["q", "=1+2", '=""']])
+    with zipfile.ZipFile(path) as old, zipfile.ZipFile("saved.xlsx", "w") as new:
+        for name in old.namelist():
+            xml = re.sub(rb"(1\+2</f>)(<v ?/>|<v></v>)", rb"\1<v>3</v>", old.read(name))
+            new.writestr(name, xml.replace(b'<c r="C2"', b'<c r="C2" t="str"'))
+    assert [(problem.answer, problem.level) for problem in load("saved.xlsx")] == [("3", None)]
+
+
+def test_a_decimal_comma_before_a_unit_or_after_working():
+    golds = ["2,5 Quadratmeter", "2,5 cm^2", "1,5e-3", '"Halb von 7.\n#### 3,5"']
+    problems = load(saved("\n".join(["question;answer", *(f"q;{gold}" for gold in golds)])))
+    assert [p.answer for p in problems] == ["2.5 Quadratmeter", "2.5 cm^2", "1.5e-3", "3.5"]
+
+
+@pytest.mark.parametrize("language", ["de", "en"])
+def test_a_reply_typed_as_a_number_reads_alike_in_every_language(language):
+    rows = [{"gold": gold, "reply": 1.125} for gold in ("9/8", "1125")]
+    pyarrow.parquet.write_table(pyarrow.Table.from_pylist(rows), "floats.parquet")
+    exact = [row | {"reply": Decimal("1.125")} for row in rows]
+    pyarrow.parquet.write_table(pyarrow.Table.from_pylist(exact), "decimals.parquet")
+    book = workbook([list(rows[0]), *(list(row.values()) for row in rows)])
+    for path in (book, saved(json.dumps(rows), "t.json"), "floats.parquet", "decimals.parquet"):
+        assert verdicts(path, language=language) == [True, False], path
+
+
+def test_a_bare_reply_among_decimal_commas():
+    path = saved("gold;reply\n3,5;3,5\n1,125;1,125\n1250;1.250\n1125;1,125")
+    assert verdicts(path, language="de") == [True, True, True, False]
+    assert verdicts(path, decimal="comma") == [True, True, True, False]
+    with pytest.raises(InputError, match="row 3: the reply '1,125' is one number with"):
+        verdicts(path)
+
+
+@pytest.mark.parametrize(
+    ("row", "message"),
+    [
+        ("q;3/4;03. Apr", "the reply '03. Apr' looks like one that a spreadsheet turned"),
+        ("q;4;#NAME?", "the reply '#NAME?' is a spreadsheet's error value"),
+        (";2512;", "neither a question nor a reply"),
+        ("Quelle: Buch;;", "neither a gold nor a reply"),
+    ],
+)
+def test_a_row_that_would_count_against_the_model_is_named(row, message):
+    with pytest.raises(InputError, match=f"row 2: {re.escape(message)}"):
+        verdicts(saved(f"question;gold;reply\n{row}"))
+
+
+def test_a_german_sheet_s_language_and_truth_values():
+    text = "question;answer;Sprache;integer\nq;1;Deutsch (Österreich);WAHR\nr;2;ｅｎ.;FALSCH"
+    assert [(p.language, p.integer) for p in load(saved(text))] == [("de", True), ("en", False)]
+
+
+@pytest.mark.parametrize(
+    ("content", "warning"),
+    [
+        ("question;answer\nq;1\nr;2", "no language column"),
+        ("question,answer,lang\nq,1,Französisch\nr,2,Französisch", "'Französisch' is unknown"),
+    ],
+)
+def test_a_doubtful_language_is_said_once(cli, content, warning):
+    assert cli("data", "audit", saved(content)).err.count(warning) == 1
 
 
 def test_a_line_past_the_limit_is_refused(monkeypatch):

@@ -3,7 +3,7 @@
 import hashlib
 from collections import Counter
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 
 from mathglot.benchmarks.benchmark import Benchmark, Selection
@@ -11,6 +11,7 @@ from mathglot.benchmarks.problem import Problem
 from mathglot.benchmarks.prompts import NATIVE
 from mathglot.errors import InputError
 from mathglot.files.tables import Row, read_table
+from mathglot.languages import languages
 
 
 def from_file(path: Path, name: str) -> Benchmark:
@@ -44,9 +45,16 @@ def problem_from(row: Row) -> Problem:
         level=row.text("level").strip().casefold() or None,
         question=question,
         answer=final,
-        integer=row.text("integer").strip().casefold() in ("true", "1", "yes"),
+        integer=row.text("integer").strip().casefold() in _yes(),
         solution=gold if working else None,
     )
+
+
+@cache
+def _yes() -> frozenset[str]:
+    """Spreadsheets translate TRUE."""
+    words = (word for each in languages().values() for word in each.answers.get("yes", ()))
+    return frozenset({"1", "1.0", "true", *map(str.casefold, words)})
 
 
 def _read(path: Path, selection: Selection) -> list[Problem]:
@@ -59,7 +67,10 @@ def _read(path: Path, selection: Selection) -> list[Problem]:
             raise InputError(f"{row.where}: the {what} is empty. Fill it in or remove the row.")
         uses[problem.id] += 1
         if uses[problem.id] > 1 and row.text("id"):
-            raise InputError(f"{row.where}: an earlier row has the id {row.text('id')!r} too.")
+            raise InputError(
+                f"{row.where}: an earlier row has the id {row.text('id')!r} too. "
+                "Give each problem its own id, or rename the id column."
+            )
         if uses[problem.id] > 1:
             problem = replace(problem, id=f"{problem.id}-{uses[problem.id]}")
         problems.append(problem)

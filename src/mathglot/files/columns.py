@@ -22,7 +22,12 @@ _NAMES = {
     ),
     "reasoning": ("reasoningcontent thinking", "reasoning"),
     "finish_reason": ("finishreason stopreason",),
-    "language": ("language lang languagecode", "locale"),
+    "language": (
+        "language lang languagecode",
+        "locale",
+        # Overlooked, this column would change verdicts without a word.
+        "sprache langue idioma lingua bahasa lugha язык اللغة 语言 言語 언어",
+    ),
     "level": ("level", "difficulty"),
     "item": ("item",),
     "id": ("id", "problemid questionid uid"),

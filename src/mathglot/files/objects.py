@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from mathglot.errors import InputError
+from mathglot.files.cells import Number
 from mathglot.files.text import encoding_of, read_lines
 
 MAX_JSON_BYTES = 256 * 2**20
@@ -15,11 +16,14 @@ Objects = Iterator[tuple[int, dict[str, Any]]]
 """Each row with its number, counted from 1."""
 
 # Numbers stay text, so that no gold passes through a float.
-_DECODER = json.JSONDecoder(parse_float=str, parse_int=str, parse_constant=lambda _: None)
+_DECODER = json.JSONDecoder(parse_float=Number, parse_int=str, parse_constant=lambda _: None)
 
 
 def json_lines(path: Path, encoding: str | None = None) -> Objects:
     for number, line in enumerate(read_lines(path, encoding or encoding_of(path)), 1):
+        if number == 1 and line.startswith("["):  # One JSON list, under the wrong name.
+            yield from json_document(path, encoding)
+            return
         if line.strip():
             yield number, _object(_decode(line, path, number), path, number)
 
@@ -50,12 +54,7 @@ def columnar(path: Path) -> Objects:
     number = 0
     try:
         for batch in _batches(path):
-            # Arrow prints a float32 as it was meant: 0.1, where Python gives 0.10000000149.
-            columns = [
-                column.cast("string") if pyarrow.types.is_floating(column.type) else column
-                for column in batch.columns
-            ]
-            for cells in zip(*(column.to_pylist() for column in columns), strict=True):
+            for cells in zip(*map(_values, batch.columns), strict=True):
                 number += 1
                 yield number, dict(zip(batch.schema.names, cells, strict=True))
     except (pyarrow.ArrowException, OSError) as error:
@@ -63,6 +62,15 @@ def columnar(path: Path) -> Objects:
             f"{path} is not a whole {path.suffix[1:].title()} file ({error}). "
             "Copy or download it again; a Git clone needs `git lfs pull`."
         ) from None
+
+
+def _values(column: Any) -> list[Any]:
+    from pyarrow import types
+
+    if not (types.is_floating(column.type) or types.is_decimal(column.type)):
+        return list(column.to_pylist())
+    # Arrow prints a float32 as it was meant: 0.1, where Python gives 0.10000000149.
+    return [digits and Number(digits) for digits in column.cast("string").to_pylist()]
 
 
 def _batches(path: Path) -> Iterator[Any]:

@@ -36,8 +36,12 @@ def _is_shard(path: Path) -> bool:
 def _read(name: str, layout: Layout, path: Path) -> Iterator[Record]:
     for row in read_table(path, ["answer", "response"], layout):
         problem = problem_from(row)
-        if not problem.answer and not row.cells["response"]:
-            raise InputError(f"{row.where}: neither a gold nor a reply. Fill it in or remove it.")
+        lacks_question = "question" in row.cells and not problem.question
+        if not row.cells["response"] and (lacks_question or not problem.answer):
+            raise InputError(
+                f"{row.where}: neither a {'question' if problem.answer else 'gold'} nor a reply. "
+                "Fill it in, or remove the row if it is a note or a total."
+            )
         for reply in _replies(row):
             completion = Completion(
                 reply=reply or "",

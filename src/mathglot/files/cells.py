@@ -1,0 +1,70 @@
+"""What a cell can hold besides text, and the traces of a spreadsheet having changed it."""
+
+import datetime
+import re
+from typing import Any
+
+from mathglot.errors import InputError
+
+
+class Number(str):
+    """The digits of a value that its file types as a number. Its point is always a decimal one."""
+
+    __slots__ = ()
+
+
+class Lost(str):
+    """Stands for a value that a workbook does not hold. It says why, and what to do."""
+
+    __slots__ = ()
+
+
+_RETYPE = "Format the column as text and enter it again."
+_MONTHS = "Jan|Feb|M[aä]r|Mrz|Apr|Ma[yi]|Jun|Jul|Aug|Sep|O[ck]t|Nov|De[cz]"
+_DAMAGE = {
+    re.compile(rf"\d\d?(-|\. )({_MONTHS})|({_MONTHS})[- ]\d\d|\d\d?([./])\d\d?\4\d{{4}}"): (
+        f"looks like one that a spreadsheet turned into a date. {_RETYPE} "
+        r"If a date is meant, put it in \text{...}."
+    ),
+    re.compile(r"-?\d[.,]\d{4,}E\+(1[1-9]|[2-9]\d)"): (
+        f"looks like one that a spreadsheet rounded. {_RETYPE}"
+    ),
+    # Error values are translated: #N/A is #NV, and #VALUE! is #WERT! or #¡VALOR!.
+    re.compile(r"#(N/?[ADV]|[¡¿]?[A-ZÀ-ÞА-Я]{3,12}(/0)?[!?])|#{5,}|(Err|Fehler):\d{3}"): (
+        "is a spreadsheet's error value. Mend the cell; text that starts with = or - needs "
+        "the column formatted as text."
+    ),
+}
+# A model may well write these.
+_GOLD_DAMAGE = _DAMAGE | {
+    re.compile(r"\([$€£]?\d+(\.\d+)?\)|\d[\d.,]*-|[$€£]\s*-|-\s*[$€£]"): (
+        "may be an accountant's negative number or zero. "
+        "Write it as a plain number, with any minus sign in front."
+    ),
+    re.compile(r"(?i)nan|n/a"): "marks a missing value. Fill it in, or put a formula in $...$.",
+}
+_TOTAL = re.compile(
+    r"(grand |sub)?totals?|sum|average|mean|(gesamt|zwischen)?summe|gesamt(ergebnis)?|insgesamt"
+    r"|ergebnis|mittelwert|durchschnitt|totale|somme|suma|итого|всего|合计|总计|合計|합계"
+)
+
+
+def refuse_if_lost(value: Any, where: str, what: str) -> None:
+    if isinstance(value, Lost):
+        raise InputError(f"{where}: the {what} {value}")
+    if isinstance(value, datetime.date | datetime.time | datetime.timedelta):
+        raise InputError(
+            f"{where}: the {what} is the date or time {value}, as a spreadsheet makes of "
+            f"1/2 or 3:4. {_RETYPE}"
+        )
+
+
+def refuse_if_mangled(text: str, where: str, what: str) -> None:
+    for shape, advice in (_GOLD_DAMAGE if what == "gold" else _DAMAGE).items():
+        if shape.fullmatch(text):
+            raise InputError(f"{where}: the {what} {text!r} {advice}")
+
+
+def refuse_if_total(label: str, where: str) -> None:
+    if _TOTAL.fullmatch(label.strip(" :").casefold()):
+        raise InputError(f"{where}: {label!r} looks like a total, not a problem. Remove the row.")
