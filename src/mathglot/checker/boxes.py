@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from itertools import islice
 
-from mathglot.checker.limits import Refusal
+from mathglot.checker.limits import MAX_TOKENS, Refusal, too_costly
 from mathglot.checker.spans import ALPHANUMERIC, DIGIT, LAYOUT, MARKUP, SENTENCE_END, Span
 from mathglot.checker.vocabulary import Vocabulary, fold
 
@@ -17,7 +17,10 @@ _UNBRACED = re.compile(r"[^\s$]{1,80}?(?=\.?(?:[\s$]|\\[)\]]|$))")
 _PLACEHOLDER = re.compile(r"(?:\\text\s*\{)?[\s.…?]*(?:\\[lc]?dots|(?:your |final )*answer)?[\s}]*")
 _VALUE = r"-?(?:\d[\d.,/]*(?: ?\\?%)?|\\d?frac(?:\{\w+\}|\d){2})"
 _TRAILING_VALUE = re.compile(rf"{_VALUE}(?=[\s$,]*$)")
-_RIVAL = re.compile(rf"[\s$]*(?:[^\W\d]+ )?[\s$]*({_VALUE})(?![^\s$).。]| \w)")
+_RIVAL = re.compile(rf"[\s$]*(?P<word>[^\W\d]+ )?[\s$]*(?P<value>(?>{_VALUE}))")
+_LISTED = re.compile(r", (-?\d+)(?=, -?\d|\.?$)")
+_NOUN = re.compile(r"[^\s\d]{1,20} \(?")
+_BEFORE_WORD = MARKUP + ",，（"
 
 
 def boxed(text: str, vocabulary: Vocabulary, several: bool) -> tuple[Span, ...]:
@@ -81,7 +84,9 @@ def _box_content(text: str, start: int) -> tuple[int, str] | None:
         bare = _UNBRACED.match(text, start)
         return (bare.end(), bare[0]) if bare and DIGIT.search(bare[0]) else (start, "")
     depth = 0
-    for brace in _BRACE.finditer(text, start):
+    for count, brace in enumerate(_BRACE.finditer(text, start)):
+        if count > MAX_TOKENS:
+            raise too_costly(f"its box has more than {MAX_TOKENS:,} parts")
         depth += (brace[0] == "{") - (brace[0] == "}")
         if not depth:
             return brace.end(), text[start + 1 : brace.start()]
@@ -90,16 +95,47 @@ def _box_content(text: str, start: int) -> tuple[int, str] | None:
 
 def _rival_after(tail: str, vocabulary: Vocabulary) -> list[Span]:
     r"""The 25 of "\boxed{24} or 25"."""
-    tail = fold(tail.partition("\n\n")[0].lstrip(MARKUP + ",，（"))
-    word = vocabulary.words.match(tail, 0) if tail else None
+    tail = tail.partition("\n\n")[0].lstrip(MARKUP)
+    if len(tail) < 2:
+        return []
+    if listed := _LISTED.match(tail):
+        return [Span(listed[1], "p", "first")]
+    tail = fold(tail.lstrip(_BEFORE_WORD))
+    word = vocabulary.words.match(tail, 0)
+    if word and word[0].role == "unit":
+        word = vocabulary.words.match(tail, word[1])  # \boxed{12}개가 아닙니다
     if word and word[0].role == "denial_after":
         raise Refusal("no_answer", "it only says what the answer is not")
-    if word and word[0].role in ("or", "doubt") and (rival := _RIVAL.match(tail, word[1])):
-        return [Span(rival[1], "p", "first")]
-    rest_of_sentence = SENTENCE_END.split(tail, maxsplit=1)[0]
-    if DIGIT.search(rest_of_sentence) and "doubt" in vocabulary.roles_in(rest_of_sentence):
-        return [Span(rest_of_sentence, "p", "last")]
+    if not DIGIT.search(tail):
+        return []
+    if rival := _alternative(tail, vocabulary):
+        return [Span(rival, "p", "first")]
+    sentence, following, *_ = *SENTENCE_END.split(tail, maxsplit=2), ""
+    if not sentence and following.split()[:1] != ["o"]:  # "Or maybe 25." But "O" is an article.
+        word = vocabulary.words.match(following.lstrip(), 0)
+        sentence = following if word and word[0].role == "or" else ""
+    if DIGIT.search(sentence) and "doubt" in vocabulary.roles_in(sentence):
+        return [Span(sentence, "p", "last")]
     return []
+
+
+def _alternative(tail: str, vocabulary: Vocabulary) -> str | None:
+    """The value after an "or", unless it restates the answer: "120 minutes, or 2 hours"."""
+    first_word = _NOUN.match(tail)
+    for start in (0, first_word.end()) if first_word else (0,):
+        word = vocabulary.words.match(tail, start)
+        if word and word[0].role in ("or", "doubt") and (rival := _RIVAL.match(tail, word[1])):
+            break
+    else:
+        return None
+    noun, rest = tail[:start].strip(_BEFORE_WORD + "."), tail[rival.end() :].lstrip(MARKUP)
+    if noun:
+        return rival["value"] if rest.startswith(noun) else None
+    following = vocabulary.words.match(rest, 0)
+    if not rest[:1].isalpha():
+        return rival["value"] if rest[:1] in ",.。।" else None
+    is_unit = following and following[0].role in ("unit", "symbol")
+    return None if rival["word"] or is_unit else tail[rival.start("value") :]
 
 
 def _side_by_side(gap: str, vocabulary: Vocabulary, several: bool) -> bool:

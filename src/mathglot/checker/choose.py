@@ -83,11 +83,12 @@ def _has_digit(token: Token) -> bool:
 
 
 def _is_article(run: Run) -> bool:
-    """The "one" of "one of them", which in most languages is also "a"."""
+    """The "one" of "one of them" or of 5元一个, which in most languages is also "a"."""
     (first, *rest) = run.tokens
     is_one = first.number is not None and first.number.value == 1 and not _has_digit(first)
     unknown_follows = any(word.role == "" for word in run.after[:2])
-    return is_one and not rest and unknown_follows
+    gives_a_rate = roles(run.before) == {"unit"} and [w.meaning for w in run.after[:1]] == ["count"]
+    return is_one and not rest and (unknown_follows or gives_a_rate)
 
 
 def _is_heading(run: Run) -> bool:
@@ -100,6 +101,8 @@ def _is_heading(run: Run) -> bool:
 
 def _is_denied(run: Run) -> bool:
     before = [word.role for word in run.before if word.role not in ("unit", "copula")]
+    if before[-1:] == ["bound"] and run.before[-1].role == "copula":  # "the total above is 12"
+        before.clear()
     after = [word.role for word in run.after[:3] if word.role != "unit"]
     if after[:1] == [""] and not run.after[0].spaced:  # a particle: 40은 아닙니다
         del after[0]
@@ -191,6 +194,13 @@ def _is_bold(run: Run, plain: Plain) -> bool:
     return _OPENS_BOLD.search(plain.source, max(start - 8, 0), start) is not None
 
 
+def _is_unknown_operator(left: Run, right: Run) -> bool:
+    """Whether one word joins two bare numbers, as in "7 remainder 2". Neither is the answer."""
+    bare = all(len(run.tokens) == 1 and not _is_spelled(run) for run in (left, right))
+    ends = roles(right.after[:1]) <= {"stop", "copula"}
+    return bare and ends and [word.role for word in right.before] == [""]
+
+
 def _offered_together(left: Run, right: Run, pick: Pick, several: bool) -> bool:
     """Whether two neighbouring runs are items of one list, or alternatives to each other."""
     gap = [word for word in right.before if word.role != "neutral"]
@@ -211,6 +221,8 @@ def _offered_together(left: Run, right: Run, pick: Pick, several: bool) -> bool:
         wordless = found == {"stop"} and "" not in roles(right.after)
         working = left.has({"="}) or right.has({"="})
         return (several and pick == "whole") or (wordless and (several or not working))
+    if pick != "last" and _is_unknown_operator(left, right):
+        return True
     if not separators:
         return found <= {"unit"} and all(word.text != ":" for word in right.before)
     justifies = right.has({"="}) and not any(token.kind == "letter" for token in right.tokens)

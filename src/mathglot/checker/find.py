@@ -61,7 +61,9 @@ def find(text: str, vocabulary: Vocabulary, *, several: bool, numeric: bool) -> 
     if not _PROSE.search(text, 0, 2000):
         yield Found("the whole reply", (Span(text),))
     else:
-        yield Found("the concluding value", (Span(_conclusion(text, numeric), "p", "last"),))
+        yield Found(
+            "the concluding value", (Span(_conclusion(text, vocabulary, numeric), "p", "last"),)
+        )
 
 
 def without_reasoning(response: str) -> str:
@@ -116,7 +118,7 @@ def _breaks_off(text: str, vocabulary: Vocabulary) -> bool:
     return in_formula or bool(dangling)
 
 
-def _conclusion(text: str, numeric: bool) -> str:
+def _conclusion(text: str, vocabulary: Vocabulary, numeric: bool) -> str:
     """The last sentence that holds a number, or for other golds a formula."""
     last = (DIGIT if numeric else _FORMULA_END).search(text[::-1])
     at = len(text) - 1 - last.start() if last else len(text.rstrip(MARKUP + ".。।")) - 1
@@ -136,5 +138,13 @@ def _conclusion(text: str, numeric: bool) -> str:
         start = clause.end()
     if len(starts) > 1 and not _WORD.search(text, start, at) and at - starts[-2] < 40:
         start = starts[-2]  # a bare value on its own line may be one of a list
+    previous = starts[-2] if len(starts) > 1 else floor
+    guesses = (text[previous:start], text[start:at])  # "It could be 11. It could also be 12."
+    if (
+        start > previous
+        and at - previous < _MAX_CLAUSE
+        and all("doubt" in vocabulary.roles_in(guess) for guess in guesses)
+    ):
+        start = previous
     end = SENTENCE_END.search(text, at, at + 80)
     return text[start : end.start() if end else at + 80].lstrip().removeprefix("- ")

@@ -46,9 +46,20 @@ def statement(node: Node) -> Statement:
     if len(items) > MAX_ITEMS:
         raise too_costly(f"it lists more than {MAX_ITEMS} items")
     kind = node.kind if is_list(node) and isinstance(node, Group) else ","
-    return Statement(
-        items[0] if len(items) == 1 else Group(kind, tuple(items)), tuple(unpacked(conditions))
-    )
+    value = items[0] if len(items) == 1 else Group(kind, tuple(items))
+    return Statement(value, _cases(unpacked(conditions)))
+
+
+def _cases(conditions: Sequence[Node]) -> tuple[Node, ...]:
+    """`l ∈ {1, 2}` and `l = 1, 2` both become `l = 1, l = 2`."""
+    cases: list[Node] = []
+    for condition in _spread(conditions) if conditions else ():
+        match condition:
+            case Relation(("∈",), (label, Group("{}", members))):
+                cases += [Relation(("=",), (label, member)) for member in members]
+            case _:
+                cases.append(condition)
+    return tuple(cases)
 
 
 def unpacked(items: Sequence[Node]) -> list[Node]:

@@ -92,7 +92,11 @@ class LatinRun:
         # "5 min" is a time and "sin" is Spanish, unless an argument follows.
         after = next_char(self.text, end)
         bare_argument = after not in ("", ".") and not word_follows(self.text, end)
-        applied = after in ("(", "^", "_", "⦃") or (name in ("sin", "tan", "log") and bare_argument)
+        # After a number, "sen" is Malaysia's cent rather than the sine.
+        needs_no_bracket = name in ("sin", "tan", "log") or (
+            name == "sen" and not self._follows("number")
+        )
+        applied = after in ("(", "^", "_", "⦃") or (needs_no_bracket and bare_argument)
         is_function = applied or name not in _ALSO_WORDS
         return Token("function", FUNCTIONS[name], self.start, end) if is_function else None
 

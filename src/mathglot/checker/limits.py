@@ -8,6 +8,8 @@ from mathglot.checker.verdict import Reason
 MAX_ANSWER_CHARS = 30_000
 MAX_DIGITS = 4_000
 """In one numeral. Python itself refuses to convert more than 4,300."""
+MAX_TOKENS = 12_000
+"""Numbers, symbols and braces in one answer: a sum of 5,000 terms has 10,000."""
 MAX_DEPTH = 50
 MAX_ITEMS = 200
 """In one list, set or matrix."""

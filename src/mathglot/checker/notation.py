@@ -9,7 +9,7 @@ import unicodedata
 from dataclasses import dataclass
 
 from mathglot.checker.limits import MAX_ANSWER_CHARS, Budget, too_costly, unreadable
-from mathglot.checker.spans import Mode
+from mathglot.checker.spans import MAX_SENTENCE, Mode
 
 BOUND_COMMA = "‚"
 r"""The comma of `1{,}5` and `1,\!500`, which never separates items."""
@@ -92,7 +92,9 @@ def flatten(source: str, mode: Mode, budget: Budget) -> Plain:
     if len(source) > MAX_ANSWER_CHARS:
         raise too_costly(f"it is longer than {MAX_ANSWER_CHARS:,} characters")
     if not source.isascii():
-        source = unicodedata.normalize("NFC", source)
+        # In parts, because sorting a run of combining marks takes quadratic time.
+        parts = (source[at : at + MAX_SENTENCE] for at in range(0, len(source), MAX_SENTENCE))
+        source = "".join([unicodedata.normalize("NFC", part) for part in parts])
     text = source if source.isascii() else source.translate(_LOOK_ALIKES)
     state = _State(text, mode)
     pieces, modes, done = [], [], 0

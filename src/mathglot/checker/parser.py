@@ -308,8 +308,9 @@ class _Parser:
         simple = (
             not {"+", "-", "*", "/", "\\frac"}.intersection(inside[1:]) and "\\frac" not in inside
         )
+        several = "," in inside or ";" in inside
         defined = texts[len(inside) + 2 : len(inside) + 3] == ["="]
-        return name[0] in "fg" or "," in inside or (simple and (defined or name[0] in "FGPQ"))
+        return name[0] in "fg" or several or (simple and (defined or name[0] in "FGPQ"))
 
     def function(self, name: str) -> Node:
         if name == "det":

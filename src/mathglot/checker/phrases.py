@@ -8,10 +8,18 @@ from itertools import groupby, islice
 
 from mathglot.checker.limits import MAX_ANSWER_CHARS
 from mathglot.checker.spans import ALPHANUMERIC, DIGIT, MAX_SENTENCE, SENTENCE_END, Span
-from mathglot.checker.vocabulary import LETTER, UNSPACED, ends_word, every_spelling, fold
+from mathglot.checker.vocabulary import (
+    LETTER,
+    UNSPACED,
+    ends_word,
+    every_spelling,
+    fold,
+    vocabulary_for,
+)
 from mathglot.languages import languages
 
 _MAX_PHRASES = 8
+_MAX_APART = 100
 _START, _END = 100, 2_000
 """How many characters at a reply's start and end are searched for an answer phrase."""
 _HEADING = re.compile(r"[\s*]*(?:\d+[.)]\s+\S|[^\s\d$\\(\[{€£¥₹+−-])")
@@ -49,13 +57,22 @@ def after_phrases(text: str) -> Iterator[str]:
             continue
         if end - start == 1 and link.end() > 3:  # 答 and 답 are parts of many words
             continue
-        if patterns.checking.search(fold(lead)):
+        if patterns.checking.search(fold(lead)) or _is_second_offer(text, start, end, lead):
             continue
         if not patterns.denial.search(link[0]):  # "no es 40" is read from the "no"
             end += link.end()
         rest = text[end : end + MAX_ANSWER_CHARS + 1]
         if ALPHANUMERIC.search(rest) and not _opens_working(rest):
             yield rest
+
+
+def _is_second_offer(text: str, start: int, end: int, lead: str) -> bool:
+    """Whether this is "or the answer is", which is read with the phrase just before it."""
+    if text[start:end].lower() not in text[max(start - _MAX_APART, 0) : start].lower():
+        return False
+    # The Spanish "o" is an article in Portuguese.
+    words = " ".join(word for word in lead.split() if word.lower() != "o")
+    return not vocabulary_for("en").roles_in(words).isdisjoint({"or", "doubt"})
 
 
 def _nouns(text: str) -> Iterator[tuple[int, int]]:

@@ -36,6 +36,7 @@ _WORD = re.compile(rf"(?:{LETTER}|\d)+(?:'{LETTER}+)?")
 _CLAUSE_END = re.compile(r"[,;:!(\n。।]|\.(?!\w)")
 _OPTION = re.compile(r"\s*(?:\(([A-J])\)|([A-J])[).:])\s+(?=[^-+*/=^\s])")
 _ANOTHER_OPTION = re.compile(r"(?<![^\s(])[A-J](?![^\s).:,])")
+_EQUATED = re.compile(r"(?:^|=) {0,3}([1-9][0-9]{0,17}) {0,3}= {0,3}([1-9][0-9]{0,17}) {0,3}$")
 _CLOCK = re.compile(r"\s*(\d\d?)(?::(\d\d))?\s*([ap])\.?m\.?\s*")
 
 
@@ -53,6 +54,8 @@ def read(span: Span, style: Style, budget: Budget, gold: Node | None = None) -> 
         return reading
     if isinstance(gold, Words):
         return _words(plain, span, style)
+    if span.pick == "whole" and (pair := _EQUATED.search(plain.text[-50:])) and pair[1] != pair[2]:
+        raise Refusal("hedged", "it sets different numbers equal")
     tokens = tokenize(plain, style, budget)
     if option := _OPTION.match(plain.text):  # "(C) 12" answers with a letter and with a value
         if _ANOTHER_OPTION.search(plain.text, option.end()):
@@ -120,10 +123,7 @@ def _words(plain: Plain, span: Span, style: Style) -> Reading | None:
             clause, text = opening, _bare_words(opening)
         elif (end := vocabulary.ending(text, "copula")) and not text.isascii():
             text = text[:end].strip()  # はいです
-    if span.pick != "whole" and vocabulary.roles_in(plain.text[len(clause) :][:12]) & {
-        "or",
-        "doubt",
-    }:
+    if vocabulary.roles_in(plain.text.lstrip()[len(clause) :][:12]) & {"or", "doubt"}:
         raise Refusal("hedged", "it offers an alternative")
     return Reading(Words(vocabulary.answers.get(text, text)), clause.strip()) if text else None
 
@@ -179,11 +179,8 @@ def _compound(first: Node, second: Node, run: Run) -> Node | None:
     """One measure in two parts: 3 hours 20 minutes, or 2 hours and a half."""
     if not (isinstance(first, Measure) and isinstance(second, Number)):
         return None
-    if not isinstance(amount := first.args[0], Number) or roles(run.before) - {
-        "unit",
-        "and",
-        "comma",
-    }:
+    amount = first.args[0]
+    if not isinstance(amount, Number) or roles(run.before) - {"unit", "and", "comma"}:
         return None
     if second.value == Fraction(1, 2) and not run.tokens[0].text[0].isdecimal():
         return Measure(first.unit, (Number(amount.value + second.value),))

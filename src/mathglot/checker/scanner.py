@@ -3,13 +3,13 @@
 import re
 
 from mathglot.checker.latin import FUNCTIONS, NAMES, LatinRun, next_char, word_follows
-from mathglot.checker.limits import Budget
+from mathglot.checker.limits import MAX_TOKENS, Budget, too_costly
 from mathglot.checker.notation import WIDE_SPACE, Plain
 from mathglot.checker.numerals import Style, read_digits
 from mathglot.checker.spelled import read_spelled
 from mathglot.checker.tokens import CLOSING, INFIX, OPENING, POSTFIX, Token
 from mathglot.checker.tree import Number
-from mathglot.checker.vocabulary import LETTER, UNSPACED, Word, fold
+from mathglot.checker.vocabulary import LETTER, UNSPACED, Word, fold, within_korean_word
 
 _PUNCTUATION = {
     ",": "comma", ";": "comma", WIDE_SPACE: "comma", "\n": "stop", "。": "stop", "।": "stop",
@@ -61,6 +61,8 @@ class _Scanner:
             token.spaced = start > position
             tokens.append(token)
             position = token.end
+            if len(tokens) > MAX_TOKENS:
+                raise too_costly(f"it has more than {MAX_TOKENS:,} parts")
         self.budget.spend(3 * len(tokens))
         return tokens
 
@@ -80,7 +82,8 @@ class _Scanner:
 
     def _digits(self, start: int) -> Token:
         number, end = read_digits(self.text, start, self.style, in_list=False)
-        self.budget.spend(8 + (end - start) // 2)
+        bits = number.value.numerator.bit_length() + number.value.denominator.bit_length()
+        self.budget.spend(8 + (end - start) // 2 + bits // 50)  # 1e9999 is short but large
         if "," in self.text[start:end] and self._commas_separate(start, end):
             self.budget.spend(40)
             number, end = read_digits(self.text, start, self.style, in_list=True)
@@ -162,6 +165,9 @@ class _Scanner:
         after_number = previous is not None and previous.kind == "number"
         if not after_number:
             spelled = read_spelled(self.folded, start, self.style, self.budget)
+            if spelled and spelled[1] == start + 1 and within_korean_word(self.text, start):
+                # The 이 of 5명이 is a particle and not 2, but the 반 of 1시간반 is a half.
+                spelled = spelled if spelled[0] < 1 else None
             if spelled and not (known and known[1] > spelled[1]):
                 end = spelled[1]
                 return Token("number", self.text[start:end], start, end, number=Number(spelled[0]))
@@ -177,7 +183,7 @@ class _Scanner:
             return end
         vocabulary = self.style.vocabulary
         for at in range(start + 1, end):
-            self.budget.spend(3)
+            self.budget.spend(5)
             known = vocabulary.words.match(self.folded, at)
             if known or self.text[at].isascii() or vocabulary.numbers.match(self.folded, at):
                 return at
@@ -203,15 +209,26 @@ def _resolve_spelled_symbols(tokens: list[Token]) -> list[Token]:
         left = index > 0 and tokens[index - 1].ends_operand
         right, beyond = (*tokens[index + 1 : index + 3], None, None)[:2]
         operand = right is not None and (right.starts_operand or right.meaning in ("-", "√"))
-        if token.meaning in POSTFIX:
+        if token.meaning == "power":
+            fits = False
+            _raise_to_power(tokens[max(index - 3, 0) : index])
+        elif token.meaning in POSTFIX:
             fits = left
-        elif token.meaning in ("-", "±", "√", "percent of"):
+        elif token.meaning in ("-", "±", "√", "∛", "percent of"):
             fits = operand
         else:
             # "120 over 4 weeks" is not 30.
             counted = beyond is not None and beyond.kind == "word" and beyond.role in ("", "unit")
             fits = left and operand and not (counted and token.meaning == "/")
-        token.role = ""
+        token.role = "bound" if token.meaning == "/" and not index else ""  # "over 12"
         if fits:
             token.kind, token.text = "symbol", token.meaning
     return tokens
+
+
+def _raise_to_power(tokens: list[Token]) -> None:
+    """In 2的10次方 the word for a power comes last, and a particle stands where the ^ would."""
+    match tokens:
+        case [base, Token("word", role="") as particle, Token("number")] if base.ends_operand:
+            if len(particle.text) == 1:
+                particle.kind, particle.text = "symbol", "^"

@@ -165,6 +165,8 @@ def _trimmed(runs: list[Run], plain: Plain) -> list[Run]:
             run.before.append(_as_word(tokens.pop(0), "neutral"))
         if len(tokens) > 1 and tokens[0].text == "-" and tokens[1].text == "-":
             tokens.clear()  # a Markdown rule
+        if [token.text for token in tokens[-2:]] == ["/", "="]:  # 1,500/= is a sum of shillings
+            del tokens[-2:]
         while tokens and tokens[-1].text in ("/", "-", "*", "_") and (in_prose or run.after):
             if tokens[-1].text == "*" and not in_prose:
                 break

@@ -7,7 +7,7 @@ from fractions import Fraction
 from mathglot.checker.limits import Budget
 from mathglot.checker.numerals import Style, read_digits
 from mathglot.checker.tree import Rational
-from mathglot.checker.vocabulary import Lexicon, NumberWord, ends_word
+from mathglot.checker.vocabulary import Lexicon, NumberWord, ends_word, within_korean_word
 
 _MAX_WORDS = 24
 _BETWEEN = re.compile(r" {0,3}|-")
@@ -72,8 +72,7 @@ def _next_word(
 
 
 def _can_end(text: str, end: int, style: Style) -> bool:
-    in_korean_word = all("가" <= text[at : at + 1] <= "힣" for at in (end - 1, end))
-    if ends_word(text, end) and not in_korean_word:
+    if ends_word(text, end) and not within_korean_word(text, end):
         return True
     # Only a known ending may be glued on: তিনটি is three of something, but 사과 is an apple.
     word = None if text[end].isascii() else style.vocabulary.words.match(text, end)
@@ -128,8 +127,9 @@ def _fraction(before: Sequence[NumberWord], part: Rational) -> Rational | None:
     count = _whole(before[:-1] if joined else before)
     if count is None:
         return None
-    if joined:
-        return count + part
+    if joined:  # the half of "a million and a half" is half a million
+        large = before[-2].kind == "magnitude" and before[-2].value >= 1000
+        return count + part * (before[-2].value if large else 1)
     if part == _HALF and (count != 1 or before[-1].kind == "digits"):
         return count + part * (before[-1].value if before[-1].kind == "magnitude" else 1)
     return None if before[-1].kind == "digits" else count * part

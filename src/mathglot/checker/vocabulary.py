@@ -54,6 +54,10 @@ def ends_word(text: str, end: int) -> bool:
     )
 
 
+def within_korean_word(text: str, at: int) -> bool:
+    return "가" <= text[at : at + 1] <= "힣" and "가" <= text[at - 1 : at] <= "힣"
+
+
 class Lexicon(Generic[T]):
     """Finds the longest of many spellings at a position, with no pattern to compile."""
 
