@@ -5,7 +5,15 @@ from collections.abc import Iterator
 from itertools import islice
 
 from mathglot.checker.limits import MAX_TOKENS, Refusal, too_costly
-from mathglot.checker.spans import ALPHANUMERIC, DIGIT, LAYOUT, MARKUP, SENTENCE_END, Span
+from mathglot.checker.spans import (
+    ALPHANUMERIC,
+    DIGIT,
+    LAYOUT,
+    LONE_LETTER,
+    MARKUP,
+    SENTENCE_END,
+    Span,
+)
 from mathglot.checker.vocabulary import Vocabulary, fold
 
 _MAX_BOXES = 64
@@ -13,6 +21,7 @@ _MAX_GAP = 200
 """Boxes further apart than this are steps of a solution, not a list or a hedge."""
 _BOX_OPENING = re.compile(r"\\(?:boxed|fbox|framebox)(?![a-zA-Z])\s{0,9}")
 _BRACE = re.compile(r"\\.|[{}]", re.DOTALL)
+_FLAT = re.compile(r"\{([^{}\\]*+)\}")
 _UNBRACED = re.compile(r"[^\s$]{1,80}?(?=\.?(?:[\s$]|\\[)\]]|$))")
 _PLACEHOLDER = re.compile(r"(?:\\text\s*\{)?[\s.…?]*(?:\\[lc]?dots|(?:your |final )*answer)?[\s}]*")
 _VALUE = r"-?(?:\d[\d.,/]*(?: ?\\?%)?|\\d?frac(?:\{\w+\}|\d){2})"
@@ -24,7 +33,7 @@ _BEFORE_WORD = MARKUP + ",，（"
 
 
 def boxed(text: str, vocabulary: Vocabulary, several: bool) -> tuple[Span, ...]:
-    if "box" not in text:
+    if "\\" not in text:
         return ()
     backwards = boxes(text, len(text))
     last = next(backwards, None)
@@ -34,7 +43,7 @@ def boxed(text: str, vocabulary: Vocabulary, several: bool) -> tuple[Span, ...]:
     contents = [content]
     # Looking further back costs a scan of the reply, so first see whether a box is near.
     near = "box" in text[max(start - 10 * _MAX_GAP, 0) : start]
-    for earlier_start, earlier_end, earlier in islice(backwards, _MAX_BOXES * near):
+    for earlier_start, earlier_end, earlier in islice(backwards, _MAX_BOXES) if near else ():
         if not 0 <= start - earlier_end <= _MAX_GAP:
             break
         if earlier not in contents:
@@ -83,6 +92,8 @@ def _box_content(text: str, start: int) -> tuple[int, str] | None:
     if not text.startswith("{", start):
         bare = _UNBRACED.match(text, start)
         return (bare.end(), bare[0]) if bare and DIGIT.search(bare[0]) else (start, "")
+    if flat := _FLAT.match(text, start):
+        return flat.end(), flat[1]
     depth = 0
     for count, brace in enumerate(_BRACE.finditer(text, start)):
         if count > MAX_TOKENS:
@@ -111,8 +122,9 @@ def _rival_after(tail: str, vocabulary: Vocabulary) -> list[Span]:
     if rival := _alternative(tail, vocabulary):
         return [Span(rival, "p", "first")]
     sentence, following, *_ = *SENTENCE_END.split(tail, maxsplit=2), ""
-    if not sentence and following.split()[:1] != ["o"]:  # "Or maybe 25." But "O" is an article.
-        word = vocabulary.words.match(following.lstrip(), 0)
+    following = following.lstrip()
+    if not sentence and not LONE_LETTER.match(following):  # "Or maybe 25."
+        word = vocabulary.words.match(following, 0)
         sentence = following if word and word[0].role == "or" else ""
     if DIGIT.search(sentence) and "doubt" in vocabulary.roles_in(sentence):
         return [Span(sentence, "p", "last")]

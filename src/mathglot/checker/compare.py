@@ -92,6 +92,8 @@ class _Comparison:
     def statements(self, gold: Statement, answer: Statement) -> bool:
         if self.conditioned(gold, answer):
             return True
+        if not variables(gold.value):
+            return False
         ours, theirs = arbitrary_constants(gold), arbitrary_constants(answer)
         unshared = variables(gold.value) - variables(answer.value)
         # One side's declaring its constant arbitrary speaks for the other side's too.

@@ -68,7 +68,7 @@ def find(text: str, vocabulary: Vocabulary, *, several: bool, numeric: bool) -> 
 
 def without_reasoning(response: str) -> str:
     """What follows the last `</think>`. An unclosed `<think>` must end on an answer."""
-    if "think>" not in response:
+    if "<" not in response or "think>" not in response:  # one character is far quicker to find
         return response
     text = response.rpartition("</think>")[2]
     before, opened, thought = text.partition("<think>")
@@ -102,10 +102,10 @@ def _ends_on_answer(thought: str) -> bool:
     after = LAYOUT.sub("", after).strip()
     if len(after) < 30 and not _NEW_SENTENCE.search(after) and "," not in after:  # a unit
         return True
-    for sentence in SENTENCE_END.split(fold(after)):
-        doubts = vocabulary_for("en").roles_in(sentence.strip()[:12]) & {"correction", "doubt"}
-        if doubts or speaks_of_checking(sentence):
-            return False
+    after, english = fold(after), vocabulary_for("en")
+    openings = "\n".join(sentence.strip()[:12] for sentence in SENTENCE_END.split(after))
+    if speaks_of_checking(after) or english.roles_in(openings) & {"correction", "doubt"}:
+        return False
     digits = set(re.findall(r"\d+", answer.replace(",", "")))
     restates = not digits.isdisjoint(re.findall(r"\d+", after.replace(",", "")))
     return restates or "---" in after or bool(_BOLD_NUMBER.search(tail[-len(after) - 8 :]))

@@ -15,12 +15,15 @@ from mathglot.checker.text import same_text
 from mathglot.checker.verdict import Explanation, Verdict
 from mathglot.checker.vocabulary import vocabulary_for
 
-_PLAIN_GOLD = re.compile(r"\$?(-?(?:[0-9]{1,18}|[1-9][0-9]{0,2}(?:,[0-9]{3}){1,5}))\$?")
+_PLAIN_GOLD = re.compile(
+    r"\$?(-?(?:[0-9]{1,18}|[1-9][0-9]{0,2}(?:(?:,|,\\!|\{,\})[0-9]{3}){1,5}))(?:\^\\circ)?\$?"
+)
+_NO_GROUPING = str.maketrans("", "", " ,\\!{}")
 _FORMULA = re.compile(r"(?!.*text)\$?[-\\0-9].{0,200}[0-9].{0,20}")
 # One or two decimals, and spaces between thousands, read alike in any language.
 _PLAIN_ANSWER = re.compile(
-    r"[ \n]{0,9}(?:\*\*)?(?:\\?\$(?!-))?"
-    r"((-?[0-9]{1,12}|[1-9][0-9]{0,2}(?: [0-9]{3}){1,3})(?:\.([0-9]{1,2}))?)"
+    r"[ \n]{0,9}(?:\*\*)?(?:(?:\\?\$|€)(?!-))?"
+    r"((-?\d{1,12}|[1-9][0-9]{0,2}(?: [0-9]{3}){1,3})(?:\.([0-9]{1,2}))?)"
     r"(?:\*\*| ?です)?[.。।৷]?[ \n]{0,9}"
 )
 
@@ -49,10 +52,8 @@ def check(gold: str | int, response: str, *, lang: str = "en", integer: bool = F
             return Verdict(False, refusal.reason)
         span = first.spans[0]
         if len(first.spans) == 1 and (plain := _PLAIN_ANSWER.fullmatch(span.text)):
-            is_whole = not int(plain[3] or 0)
-            correct = is_whole and int(plain[2].replace(" ", "")) == int(
-                plain_gold[1].replace(",", "")
-            )
+            same = plain[2] == plain_gold[1] or _integer(plain[2]) == _integer(plain_gold[1])
+            correct = same and not (plain[3] or "").strip("0")
             written = span.text.strip() if span.pick == "whole" else plain[1]
             return Verdict(correct, "correct" if correct else "wrong", written)
         found = chain([first], places)
@@ -94,6 +95,10 @@ def numbers_in(text: str, lang: str) -> list[Fraction]:
     return pipeline.quantities(text, lang)
 
 
+def _integer(written: str) -> int:
+    return int(written.translate(_NO_GROUPING))
+
+
 def _copy_of(gold: str, text: str, lang: str) -> str | None:
     """The reply's one box, if it holds the gold's own formula."""
     if not _FORMULA.fullmatch(gold):
@@ -107,10 +112,10 @@ def _copy_of(gold: str, text: str, lang: str) -> str | None:
 
 def _validated(gold: object, response: object, lang: object) -> str:
     """The gold as text."""
-    if isinstance(gold, int) and not isinstance(gold, bool):
-        gold = str(gold)
     if not isinstance(gold, str):
-        raise TypeError(f"gold must be a str or an int, not {type(gold).__name__}")
+        if not isinstance(gold, int) or isinstance(gold, bool):
+            raise TypeError(f"gold must be a str or an int, not {type(gold).__name__}")
+        gold = str(gold)
     if not isinstance(response, str):
         raise TypeError(f"response must be a str, not {type(response).__name__}")
     if not isinstance(lang, str):

@@ -9,7 +9,7 @@ import re
 from mathglot.checker.notation import Plain
 from mathglot.checker.numerals import Style
 from mathglot.checker.tokens import INFIX, Token
-from mathglot.checker.vocabulary import fold
+from mathglot.checker.vocabulary import Word, fold
 
 FUNCTIONS = {
     name: name
@@ -49,15 +49,20 @@ def word_follows(text: str, position: int) -> bool:
 
 class LatinRun:
     def __init__(
-        self, plain: Plain, start: int, end: int, previous: Token | None, style: Style
+        self,
+        plain: Plain,
+        start: int,
+        end: int,
+        previous: Token | None,
+        known: tuple[Word, int] | None,
+        style: Style,
     ) -> None:
         self.text, self.start, self.end, self.style = plain.text, start, end, style
         self.run, self.mode = plain.text[start:end], plain.modes[start]
         self.previous, self.after = previous, next_char(plain.text, end)
         touches = previous is not None and previous.end == start
         self.apart = not touches or plain.modes[start - 1] != self.mode
-        known = style.vocabulary.words.match(fold(plain.text[start : start + 40]), 0)
-        self.role, self.known_length = (known[0].role, known[1]) if known else ("", 0)
+        self.role, self.known_length = (known[0].role, known[1] - start) if known else ("", 0)
 
     def mathematics(self) -> Token | None:
         """The run's first token; None if the run is a word."""

@@ -45,6 +45,10 @@ class Style:
         return self.vocabulary.language.decimal_mark
 
 
+_PLAIN_INTEGER = re.compile(
+    rf"[0-9]{{1,18}}+(?![0-9eE]|[ '.,{BOUND_COMMA}{SURE_POINT}][0-9\\(.…]| *\\)"
+)
+"""One that nothing after it can be part of. Most are, and they need none of the rules below."""
 _MARKED = re.compile(
     rf"[1-9][0-9]{{0,2}}(?:[ '][0-9]{{3}}(?![0-9]))+(?:[.,{BOUND_COMMA}{SURE_POINT}][0-9]+)?"
     rf"|[0-9]*(?:[.,{BOUND_COMMA}{SURE_POINT}][0-9]+)+|[0-9]+"
@@ -64,14 +68,16 @@ _MIXED = re.compile(
     r"| *\\frac +(?:\{([0-9]{1,6})\}|([0-9])) *(?:\{([0-9]{1,6})\}|([0-9]))(?![\^!])"
 )
 _UNAMBIGUOUS = re.compile(
-    r"(?=\d)(?<![\d.,(\[{_])(?:\d{1,3}(?P<group>[.,])\d{3}(?P=group)\d{3}"
-    r"|0(?P<zero>[.,])\d{1,9}|\d{1,9}(?P<short>[.,])\d{1,2})(?![\d)\]]|[.,]\d)"
+    r"\d(?<![\d.,(\[{_].)(?=\d{0,8}+[.,]\d)(?:\d{0,2}(?P<group>[.,])\d{3}(?P=group)\d{3}"
+    r"|(?<=0)(?P<zero>[.,])\d{1,9}|\d{0,8}(?P<short>[.,])\d{1,2})(?![\d)\]]|[.,]\d)"
 )
 _OTHER_MARK = {".": ",", ",": "."}
 
 
 def read_digits(text: str, start: int, style: Style, *, in_list: bool) -> tuple[Number, int]:
     """The numeral at `start`, and its end. With `in_list`, a plain comma ends it."""
+    if plain := _PLAIN_INTEGER.match(text, start):
+        return Number(int(plain[0])), plain.end()
     written = _MARKED.match(text, start)
     assert written, "the caller saw a digit"
     digits = written[0]

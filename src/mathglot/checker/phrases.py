@@ -7,7 +7,14 @@ from functools import cache
 from itertools import groupby, islice
 
 from mathglot.checker.limits import MAX_ANSWER_CHARS
-from mathglot.checker.spans import ALPHANUMERIC, DIGIT, MAX_SENTENCE, SENTENCE_END, Span
+from mathglot.checker.spans import (
+    ALPHANUMERIC,
+    DIGIT,
+    LONE_LETTER,
+    MAX_SENTENCE,
+    SENTENCE_END,
+    Span,
+)
 from mathglot.checker.vocabulary import (
     LETTER,
     UNSPACED,
@@ -26,16 +33,18 @@ _HEADING = re.compile(r"[\s*]*(?:\d+[.)]\s+\S|[^\s\d$\\(\[{€£¥₹+−-])")
 _WORKING = re.compile(r"[\s*$]*(?:[^\W\d_]{2,} |[^=\n]{0,60}\d ?[-+*/x×] ?\$?\d[^=\n]{0,60}=)")
 _BEFORE_NUMBER = re.compile(r" ?(?=[*$]*-?\d)")
 _AFTER_NUMBER = "0123456789.,/- \n*$。"
-_NUMBER_ALONE = re.compile(r"[\s*$]{0,9}-?\d[\d,.]{0,20}\**(?:\. | *\n)(?=[\s*-]*[^\W\d]{2})")
+_NUMBER_ALONE = re.compile(
+    r"[\s*$]{0,9}-?\d[\d,.]{0,20}\**(?:\. | *\n)(?=[\s*-]*(?:[^\W\d]{2}|I ))"
+)
 _NUMBERS = re.compile(r"(-?\d+(?:[.,/]\d+)*)")
 
 
 def after_marker(text: str) -> str | None:
     """What follows `####` or stands in `<answer>`."""
-    start = text.rfind("<answer>")
+    start = text.rfind("<answer>") if "<" in text else -1
     if start >= 0:
         return text[start + len("<answer>") :].partition("</answer>")[0]
-    start = text.rfind("####")
+    start = text.rfind("####") if "#" in text else -1
     if start < 0:
         return None
     rest = text[start + 4 :].strip()
@@ -47,17 +56,24 @@ def after_marker(text: str) -> str | None:
 def after_phrases(text: str) -> Iterator[str]:
     """What follows each "the answer is", from the last one back."""
     patterns = _patterns()
-    for start, end in islice(_nouns(text), _MAX_PHRASES):
+    if len(text) > _START + _END:  # a phrase in the middle of a reply is not final
+        backwards = f"{text[: -_END - 1 : -1]}\n{text[_START - 1 :: -1]}"
+    else:
+        backwards = text[::-1]
+    for noun in islice(patterns.answer_backwards.finditer(backwards), _MAX_PHRASES):
+        first, last = noun.span()
+        length = len(text) if first < _END else len(backwards)
+        start, end = length - last, length - first
         lead = text[max(start - 24, 0) : start].rpartition("\n")[2].rpartition(". ")[2]
         following = fold(text[end : end + 100])
         link = patterns.link.match(following)
         if not link and len(lead.split()) < 2 - text[start:end].isascii():  # "Jawabannya 36 buah"
             link = _BEFORE_NUMBER.match(following)
-        if not link or (start and not ends_word(text, start)):
+        if not link or (lead and not ends_word(text, start)):
             continue
         if end - start == 1 and link.end() > 3:  # 答 and 답 are parts of many words
             continue
-        if patterns.checking.search(fold(lead)) or _is_second_offer(text, start, end, lead):
+        if lead and (speaks_of_checking(fold(lead)) or _is_second_offer(text, start, end, lead)):
             continue
         if not patterns.denial.search(link[0]):  # "no es 40" is read from the "no"
             end += link.end()
@@ -70,22 +86,12 @@ def _is_second_offer(text: str, start: int, end: int, lead: str) -> bool:
     """Whether this is "or the answer is", which is read with the phrase just before it."""
     if text[start:end].lower() not in text[max(start - _MAX_APART, 0) : start].lower():
         return False
-    # The Spanish "o" is an article in Portuguese.
-    words = " ".join(word for word in lead.split() if word.lower() != "o")
+    words = LONE_LETTER.sub("", lead)
     return not vocabulary_for("en").roles_in(words).isdisjoint({"or", "doubt"})
 
 
-def _nouns(text: str) -> Iterator[tuple[int, int]]:
-    """Where "answer" stands, near the end or at the very start. Elsewhere it is not final."""
-    backwards = _patterns().answer_backwards
-    for noun in backwards.finditer(text[: -_END - 1 : -1]):
-        yield len(text) - noun.end(), len(text) - noun.start()
-    opening = text[: max(min(_START, len(text) - _END), 0)]
-    for noun in backwards.finditer(opening[::-1]):
-        yield len(opening) - noun.end(), len(opening) - noun.start()
-
-
 def opening_span(rest: str) -> Span:
+    """As much of what follows an answer phrase as can bear on the answer."""
     if len(rest) > 30 and (number := _NUMBER_ALONE.match(rest)):
         # Pleasantries often follow, and are costly to read. They matter only if they revise it.
         following = fold(rest[number.end() : MAX_SENTENCE]).lstrip()
@@ -114,10 +120,13 @@ def repeated_offer(text: str) -> list[Span]:
 
 def before_run_on(text: str) -> str:
     """Without the "Question: ..." that a base model invents after it has answered."""
-    if ":" not in text and "：" not in text:
+    # With one kind of colon the pattern starts on a literal, which is several times quicker.
+    head = text.replace("：", ":")
+    head = head[: head.rfind(":") + 1]
+    if not head:
         return text
-    found = _patterns().question_backwards.finditer(text[::-1])
-    starts = [len(text) - match.end() for match in found]
+    found = _patterns().question_backwards.finditer(head[::-1])
+    starts = [len(head) - match.end() for match in found]
     for start in starts[: -_MAX_PHRASES - 1 : -1]:
         head = text[max(start - MAX_SENTENCE, 0) : start]
         begins_sentence = head.rstrip(" *#")[-1:] in "\n.。।" or head.rstrip()[-1:].isdecimal()
@@ -132,8 +141,10 @@ def speaks_of_checking(folded: str) -> bool:
 
 def _opens_working(rest: str) -> bool:
     """Whether "Answer:" is followed by a whole solution, whose result comes at its end."""
+    if "=" not in rest:
+        return False
     rest = rest.lstrip()
-    stop = SENTENCE_END.search(rest, 0, MAX_SENTENCE) if "=" in rest else None
+    stop = SENTENCE_END.search(rest, 0, MAX_SENTENCE)
     return bool(stop and _WORKING.match(rest, 0, stop.start()) and "=" in rest[stop.end() :])
 
 
@@ -165,7 +176,7 @@ def _patterns() -> _Patterns:
     )
     return _Patterns(
         re.compile(_backwards("answer")),
-        re.compile(rf"[:：][ *]{{0,3}}{_backwards('question')}"),
+        re.compile(rf":[ *]{{0,3}}{_backwards('question')}"),
         re.compile(_any_of(every_spelling("checking"))),
         re.compile(_any_of(w for w in every_spelling("denial") if " " in w or not w.isascii())),
         re.compile(

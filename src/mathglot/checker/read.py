@@ -9,7 +9,7 @@ from mathglot.checker import units
 from mathglot.checker.choose import Choice, choose
 from mathglot.checker.limits import Budget, Refusal, unreadable
 from mathglot.checker.notation import Plain, flatten
-from mathglot.checker.numerals import Style
+from mathglot.checker.numerals import Style, read_digits
 from mathglot.checker.parser import parse
 from mathglot.checker.scanner import tokenize
 from mathglot.checker.sentence import Run, roles, split
@@ -36,6 +36,9 @@ _WORD = re.compile(rf"(?:{LETTER}|\d)+(?:'{LETTER}+)?")
 _CLAUSE_END = re.compile(r"[,;:!(\n。।]|\.(?!\w)")
 _OPTION = re.compile(r"\s*(?:\(([A-J])\)|([A-J])[).:])\s+(?=[^-+*/=^\s])")
 _ANOTHER_OPTION = re.compile(r"(?<![^\s(])[A-J](?![^\s).:,])")
+_LONE_NUMERAL = re.compile(
+    r"\s{0,9}(?P<dollar>\$)?(?P<digits>[0-9][0-9.,]{0,30}(?<=[0-9]))\.?\s{0,9}"
+)
 _EQUATED = re.compile(r"(?:^|=) {0,3}([1-9][0-9]{0,17}) {0,3}= {0,3}([1-9][0-9]{0,17}) {0,3}$")
 _CLOCK = re.compile(r"\s*(\d\d?)(?::(\d\d))?\s*([ap])\.?m\.?\s*")
 
@@ -49,6 +52,8 @@ class Reading:
 
 def read(span: Span, style: Style, budget: Budget, gold: Node | None = None) -> Reading | None:
     """What a span says; None if it says nothing. Only the shape of `gold` is looked at."""
+    if not isinstance(gold, Words) and (reading := _lone_numeral(span, style)):
+        return reading
     plain = flatten(span.text, span.mode, budget)
     if reading := _named_answer(plain, span, style, budget, gold):
         return reading
@@ -72,6 +77,18 @@ def read(span: Span, style: Style, budget: Budget, gold: Node | None = None) -> 
     except Refusal as refusal:
         refusal.written = written
         raise
+
+
+def _lone_numeral(span: Span, style: Style) -> Reading | None:
+    """A shortcut past the other stages, for the commonest answer that is no plain integer."""
+    lone = None if style.several else _LONE_NUMERAL.fullmatch(span.text)
+    if not lone or (lone["dollar"] and span.mode == "m"):  # there, $ opens a formula
+        return None
+    number, end = read_digits(span.text, lone.start("digits"), style, in_list=False)
+    if end != lone.end("digits"):
+        return None
+    written = span.text.strip() if span.pick == "whole" else lone["digits"]
+    return Reading(Measure("dollar", (number,)) if lone["dollar"] else number, written)
 
 
 def _named_answer(

@@ -19,14 +19,15 @@ _PUNCTUATION = {
 _MATHEMATICAL = OPENING | CLOSING | INFIX | POSTFIX | frozenset("|:'√∛∑∏∅&↵…∠△∫∂⊂⊆")
 
 _PIECE = re.compile(
-    r" *+(?:(?P<integer>[0-9]{1,18}+(?=[-+*/^)}=]))|(?P<operator>[-+*/^=_])"
+    r" *+(?:(?P<integer>[0-9]{1,18}+(?= ?[-+*/^)}=]))|(?P<operator>[-+*/^=_])"
     r"|(?P<digits>[0-9]|(?<![\w.)])\.(?=[0-9]))|(?P<greek>[α-ωΓΔΘΛΣΦΨΩℕℤℚℝℂ∞])"
     rf"|(?P<letters>(?:(?![α-ωℕℤℚℝℂ]){LETTER}){{1,64}})|(?P<command>\\[a-zA-Z]+)|(?P<other>\.\.\.|.))",
     re.DOTALL,
 )
+_UNKNOWN = Word("")
 _LATIN = re.compile(r"[a-zA-Z]+")
 _UNIT_TAIL = re.compile(
-    r"(?: ?\^ ?(?:\{ ?(-?[1-4]) ?\}|([1-4])))?( ?[/*] ?[^\W\d]+(?:\^\{?-?\d\}?)?)*"
+    r"(?= ?[\^/*])(?: ?\^ ?(?:\{ ?(-?[1-4]) ?\}|([1-4])))?( ?[/*] ?[^\W\d]+(?:\^\{?-?\d\}?)?)*"
 )
 _BRACKET_CONTENT = re.compile(r"[^()\[\]⦃⦄]{0,300}")
 _GROUPED = re.compile(r"[0-9]{1,3}(?:,[0-9]{3})+(?:\.[0-9]+)?")
@@ -55,6 +56,9 @@ class _Scanner:
                 token = Token("number", piece[kind], start, end, False, Number(int(piece[kind])))
             elif kind == "operator":
                 token = Token("symbol", piece[kind], start, end)
+            elif kind == "letters":
+                self.budget.spend(22)
+                token = self._letters(start, end)
             else:
                 self.budget.spend(12)
                 token = self._token(kind, start, end)
@@ -72,8 +76,6 @@ class _Scanner:
             return self._digits(start)
         if kind == "greek":
             return Token("letter", written, start, end)
-        if kind == "letters":
-            return self._letters(start, end)
         if kind == "command" and written[1:] in FUNCTIONS and written != "\\binom":
             return Token("function", FUNCTIONS[written[1:]], start, end)
         if kind == "command":
@@ -147,23 +149,23 @@ class _Scanner:
         return not after_operand or (self.modes[start] == "p" and ends_sentence)
 
     def _letters(self, start: int, end: int) -> Token:
-        self.budget.spend(10)
         mode = self.modes[start]
         end -= len(self.modes[start:end].lstrip(mode))  # x\text{or}y is three runs
-        previous = self.tokens[-1] if self.tokens else None
-        known = self.style.vocabulary.words.match(self.folded, start)
-        latin = _LATIN.match(self.text, start, end)
+        vocabulary = self.style.vocabulary
+        known = vocabulary.words.match(self.folded, start)
         is_prose = mode != "m" and end - start > 3 and self.folded[start:end] not in NAMES
+        previous = self.tokens[-1] if self.tokens else None
+        latin = _LATIN.match(self.text, start, end)
         if latin and (
             UNSPACED.match(self.text, latin.end(), end) or (latin.end() == end and not is_prose)
         ):
             end = latin.end()
-            run = LatinRun(self.plain, start, end, previous, self.style)
+            run = LatinRun(self.plain, start, end, previous, known, self.style)
             if token := run.mathematics():
                 return token
             known = None if run.is_article() and run.known_length == 1 else known
         after_number = previous is not None and previous.kind == "number"
-        if not after_number:
+        if not after_number and vocabulary.numbers.match(self.folded, start, whole=False):
             spelled = read_spelled(self.folded, start, self.style, self.budget)
             if spelled and spelled[1] == start + 1 and within_korean_word(self.text, start):
                 # The 이 of 5명이 is a particle and not 2, but the 반 of 1시간반 is a half.
@@ -175,7 +177,7 @@ class _Scanner:
             return self._word(known[0], start, known[1])
         if latin and end == start + 1 and mode == "t" and after_number:
             return self._word(Word("unit", latin[0]), start, end)
-        return self._word(Word(""), start, self._end_of_unknown(start, end))
+        return self._word(_UNKNOWN, start, self._end_of_unknown(start, end))
 
     def _end_of_unknown(self, start: int, end: int) -> int:
         """In a script without spaces, an unknown word lasts until a known one begins."""

@@ -12,6 +12,8 @@ MAX_SENTENCE = 500
 MARKUP = " \t\r\n$*\\()[]{}"
 LAYOUT = re.compile(r"\\[a-zA-Z]+|\\.|[$*{}]")
 SENTENCE_END = re.compile(r"[.!?](?=\s)|[\n。।৷]")
+LONE_LETTER = re.compile(r"\b[a-zA-Z]\b")
+"""Too short to trust as a cue: "o" is "or" in Spanish, and "the" in Portuguese."""
 DIGIT = re.compile(r"\d")
 ALPHANUMERIC = re.compile(r"[^\W_]|[∞∅]")
 

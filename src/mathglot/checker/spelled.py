@@ -10,8 +10,7 @@ from mathglot.checker.tree import Rational
 from mathglot.checker.vocabulary import Lexicon, NumberWord, ends_word, within_korean_word
 
 _MAX_WORDS = 24
-_BETWEEN = re.compile(r" {0,3}|-")
-
+_BETWEEN = re.compile(r"-| {1,3}")
 _HALF = Fraction(1, 2)
 
 
@@ -26,6 +25,8 @@ def read_spelled(
 ) -> tuple[Rational, int] | None:
     """The longest number at `start` of the folded text, going on from `digits` if they precede."""
     lexicon = lexicon or style.vocabulary.numbers
+    if not lexicon.match(text, _skip_space(text, start), whole=False):
+        return None
     words = [] if digits is None else [NumberWord("digits", digits)]
     given = len(words)
     ends = [start] * given
@@ -49,13 +50,15 @@ def read_spelled(
     return None
 
 
+def _skip_space(text: str, at: int) -> int:
+    between = _BETWEEN.match(text, at)
+    return between.end() if between else at
+
+
 def _next_word(
     text: str, end: int, words: Sequence[NumberWord], style: Style, lexicon: Lexicon[NumberWord]
 ) -> tuple[NumberWord, int] | None:
-    start = end
-    if words:
-        between = _BETWEEN.match(text, end)
-        start = end + 1 if text.startswith("-", end) else between.end() if between else end
+    start = _skip_space(text, end) if words else end
     if "0" <= text[start : start + 1] <= "9":
         if text.startswith("-", end) or not (words and words[-1].kind in ("magnitude", "joiner")):
             return None

@@ -9,7 +9,7 @@ import unicodedata
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import cache
+from functools import cache, lru_cache
 from typing import Generic, Literal, NamedTuple, TypeVar
 
 from mathglot.checker.tree import Rational
@@ -22,9 +22,10 @@ T = TypeVar("T")
 UNSPACED = re.compile(r"(?:[^\W\d\x00-\u0dff\u1e00-\u2fff]|[\u0e31-\u0e4e])")
 # `\w` lacks the vowel signs of Bengali, Telugu and Thai.
 LETTER = r"(?:[^\W\d_]|[\u0300-\u036f\u0981-\u09e3\u0c00-\u0c63\u0e31-\u0e4e])"
-_LETTER = re.compile(LETTER)
+_TWO_SPACED_LETTERS = re.compile(rf"(?:(?!{UNSPACED.pattern}){LETTER}){{2}}")
 _WORD_START = re.compile(rf"{UNSPACED.pattern}|(?<!{LETTER}){LETTER}")
 _CUES_FOR_FINDING = ("answer", "question", "checking", "telltale")
+_CUES_FOR_ENDINGS = frozenset({"or", "denial", "copula", "so"})
 
 
 class Word(NamedTuple):
@@ -47,11 +48,7 @@ def fold(text: str) -> str:
 
 def ends_word(text: str, end: int) -> bool:
     """Whether a word can stop just before `end`."""
-    return (
-        not _LETTER.match(text, end)
-        or not _LETTER.match(text, end - 1)
-        or bool(UNSPACED.match(text, end - 1) or UNSPACED.match(text, end))
-    )
+    return not _TWO_SPACED_LETTERS.match(text, end - 1)
 
 
 def within_korean_word(text: str, at: int) -> bool:
@@ -62,22 +59,25 @@ class Lexicon(Generic[T]):
     """Finds the longest of many spellings at a position, with no pattern to compile."""
 
     def __init__(self, entries: Mapping[str, T]) -> None:
-        self._by_start: dict[str, list[tuple[str, T]]] = {}
+        by_start: dict[str, list[str]] = {}
         for spelling in sorted(entries, key=len, reverse=True):
-            self._by_start.setdefault(spelling[:2], []).append((spelling, entries[spelling]))
-        for key, candidates in self._by_start.items():
+            by_start.setdefault(spelling[:2], []).append(spelling)
+        for key, candidates in by_start.items():
             if len(key) == 2 and key[0] in entries:
-                candidates.append((key[0], entries[key[0]]))
+                candidates.append(key[0])
+        self._entries = entries
+        self._by_start = {key: tuple(candidates) for key, candidates in by_start.items()}
 
     def match(self, text: str, start: int, *, whole: bool = True) -> tuple[T, int] | None:
         """What is spelled at `start` of the folded `text`, and where it ends."""
         index = self._by_start
         candidates = index.get(text[start : start + 2]) or index.get(text[start : start + 1])
-        for spelling, meaning in candidates or ():
-            if text.startswith(spelling, start):
-                end = start + len(spelling)
-                if not whole or ends_word(text, end):
-                    return meaning, end
+        if candidates and text.startswith(candidates, start):
+            for spelling in candidates:
+                if text.startswith(spelling, start):
+                    end = start + len(spelling)
+                    if not whole or ends_word(text, end):
+                        return self._entries[spelling], end
         return None
 
 
@@ -89,26 +89,28 @@ class Vocabulary:
     words: Lexicon[Word]
     numbers: Lexicon[NumberWord]
     answers: Mapping[str, str]
-    by_role: Mapping[str, tuple[str, ...]]
+    by_last_letter: Mapping[tuple[str, str], list[str]]
+    """Spellings by their role and their last letter."""
 
     def roles_in(self, text: str) -> set[str]:
-        text = fold(text)
-        found = (self.words.match(text, start.start()) for start in _WORD_START.finditer(text))
-        return {match[0].role for match in found if match}
+        text, match = fold(text), self.words.match
+        starts = _WORD_START.finditer(text)
+        return {found[0].role for start in starts if (found := match(text, start.start()))}
 
     def ending(self, text: str, role: str) -> int | None:
         """Where the folded text's last word starts, if it has this role."""
-        if text.endswith(self.by_role[role]):
-            for spelling in self.by_role[role]:
+        for spelling in self.by_last_letter.get((role, text[-1:]), ()):
+            if text.endswith(spelling):
                 start = len(text) - len(spelling)
-                if text.endswith(spelling) and (start == 0 or ends_word(text, start)):
+                if start == 0 or ends_word(text, start):
                     return start
         return None
 
 
+@lru_cache(maxsize=128)
 def vocabulary_for(lang: str) -> Vocabulary:
     """For a language's code or name. An unknown language reads like English."""
-    return _vocabulary(lang if lang in languages() else language_code(lang) or "en")
+    return _vocabulary(language_code(lang) or "en")
 
 
 @cache
@@ -129,11 +131,11 @@ def _vocabulary(code: str) -> Vocabulary:
                 numbers.setdefault(spelling, number)
         for meaning, spelling in _pairs(language.answers):
             answers.setdefault(spelling, meaning)
-    by_role = {
-        role: tuple(spelling for spelling, word in words.items() if word.role == role)
-        for role in ("or", "denial", "copula", "so")
-    }
-    return Vocabulary(own, Lexicon(words), Lexicon(numbers), answers, by_role)
+    by_last_letter: dict[tuple[str, str], list[str]] = {}
+    for spelling, word in words.items():
+        if word.role in _CUES_FOR_ENDINGS:
+            by_last_letter.setdefault((word.role, spelling[-1]), []).append(spelling)
+    return Vocabulary(own, Lexicon(words), Lexicon(numbers), answers, by_last_letter)
 
 
 @cache
