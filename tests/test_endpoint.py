@@ -286,3 +286,50 @@ def test_urls_share_the_load_and_outlive_each_other(endpoint):
     urls = [f"http://127.0.0.1:{free_port()}/v1", steady.url, lost.url]
     assert evaluate(urls, 200).outcomes["correct"] == 200
     assert len(steady.calls) == 170
+
+
+def test_one_filtered_problem_stops_nothing_however_often_it_is_sent(endpoint):
+    server = endpoint(lambda c: error(403, "flagged") if number_in(c) == 1 else solve(c))
+    summary = evaluate(server.url, 5, repeats=8, eval_batch_size=1)
+    assert (summary.outcomes["correct"], summary.outcomes["failed"]) == (32, 8)
+
+
+def test_an_endpoint_that_only_ever_fails_stops_the_run_and_blocks_no_resuming(endpoint):
+    server = endpoint(lambda c: error(502, "down") if number_in(c) <= 10 else solve(c))
+    settings = {"eval_batch_size": 1, "generation_config": {"retries": 1}}
+    with pytest.raises(RunStoppedError, match="8 requests in a row"):
+        evaluate(server.url, 30, **settings)
+    assert evaluate(server.url, 30, use_cache="run", **settings).outcomes["correct"] == 20
+
+
+def test_a_refusal_that_quotes_the_prompt_changes_no_setting(endpoint):
+    server = endpoint(lambda c: error(400, f"Flagged: {c.prompt}") if not c.number else solve(c))
+    about_heat = {"doubles": {"prompt_template": "Mind the temperature. {question}"}}
+    evaluate(server.url, eval_batch_size=1, dataset_args=about_heat)
+    assert [call.body["temperature"] for call in server.calls] == [0] * 4
+
+
+def test_a_token_limit_out_of_range_is_not_sent_under_another_name(endpoint):
+    server = endpoint(lambda _: error(400, "The valid range of max_tokens is [1, 8192]"))
+    assert evaluate(server.url, 1, generation_config="max_tokens=9999").outcomes["failed"] == 1
+    assert len(server.calls) == 1
+
+
+def test_a_finished_stream_that_then_breaks_loses_only_its_usage(endpoint):
+    async def script(call):
+        response = web.StreamResponse(headers={"Content-Type": "text/event-stream"})
+        await response.prepare(call.request)
+        await response.write(events(delta("stop", content=solve(call))).body)
+        await asyncio.sleep(0.2)
+        call.request.transport.abort()
+        return response
+
+    server = endpoint(script)
+    assert (evaluate(server.url, 1, stream=True).outcomes["correct"], len(server.calls)) == (1, 1)
+
+
+def test_secrets_are_hidden_at_any_depth(endpoint):
+    extra = {"accessToken": KEY, "X-Auth": KEY, "fallbacks": [{"api_key": KEY, "name": "kept"}]}
+    evaluate(endpoint(solve).url, 1, generation_config={"extra_body": extra})
+    stored = Path("run/run.json").read_text(encoding="utf-8")
+    assert (KEY in stored, "kept" in stored) == (False, True)

@@ -38,6 +38,8 @@ def grade(grader, gold, reply, **facts):
         ("exact", r"\frac12", r"\boxed{\int_0^1 x\,dx}", ("unreadable", "exact")),
         ("math-verify", r"\sqrt{3}", r"\sqrt{3}", ("correct", "math-verify")),
         ("math-verify", "2", "2n-1", ("wrong", "math-verify")),
+        ("math-verify", "1", "2abc + 1", ("wrong", "math-verify")),
+        ("math-verify", "3", ("abc xyz - 3", False), ("wrong", "math-verify")),
         ("math-verify", "18", "She makes $18 a day.", ("correct", "math-verify")),
         ("math-verify", "18", "答案是 18。", ("correct", "math-verify")),
         ("math-verify", "18", r"<think>\boxed{18}</think>No idea.", ("no_answer", "string")),
@@ -94,6 +96,16 @@ def test_trl_reward():
     assert reward(prompts=[""] * 3, completions=completions, **columns) == [1.0, 0.0, 0.0]
     with pytest.raises(InputError, match="column of golds"):
         trl_reward([""], ["1"])
+
+
+def test_rewards_take_golds_as_data_sets_hold_them():
+    worked = "Half of 48 is 24, and 48 + 24 = 72.\n#### 72"
+    assert trl_reward(completions=["72", "48"], answer=[worked] * 2) == [1.0, 0.0]
+    assert compute_score("any", "18", ["18"]) == 1.0
+    with pytest.warns(UserWarning, match="gold is empty"):
+        assert compute_score("any", "None", None) == 0.0
+    with pytest.raises(InputError, match="text or a number"):
+        compute_score("any", "18", ["18", "19"])
 
 
 def test_verl_score_in_threads():

@@ -29,7 +29,8 @@ NAMES = {
 # Those before the star may be given by position.
 PARAMETERS = {
     mathglot.check: "gold response * lang integer",
-    mathglot.load: "name * languages levels split seed size data_dir columns",
+    mathglot.load: "name * languages levels split seed size data_dir columns decimal "
+    "encoding language",
     mathglot.run_task: "task_cfg *",
     rewards.trl_reward: "prompts completions completion_ids * columns",
     rewards.compute_score: "data_source solution_str ground_truth extra_info *",

@@ -44,6 +44,15 @@ def test_batching_changes_no_greedy_reply(data_dir):
     assert batched == replies(eval_batch_size=1)
 
 
+def test_a_checkpoints_own_settings_change_no_reply(data_dir):
+    transformers = module("transformers")
+    model = transformers.AutoModelForCausalLM.from_pretrained(MODEL)
+    model.generation_config.update(num_beams=3, no_repeat_ngram_size=1)
+    model.save_pretrained("opinionated")
+    transformers.AutoTokenizer.from_pretrained(MODEL).save_pretrained("opinionated")
+    assert replies(model="opinionated") == replies()
+
+
 def test_sampling_is_seeded_and_repeats_differ(data_dir):
     sampled = {
         "limit": 1,

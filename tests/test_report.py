@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 
+from support.endpoint import error
 from support.runs import evaluate, number_in, read_json, solve
 
 HOSTILE = "=cmd|\x1b[2J<b>_%&"
@@ -90,18 +91,8 @@ def test_evalscopes_report_has_its_shape(cli, samples_dir):
 
 def test_contamination_needs_one_prompt(cli, endpoint, data_dir):
     url = endpoint(lambda _: r"\boxed{18}").url
-    command = (
-        "eval",
-        "--model",
-        "M",
-        "--api-url",
-        url,
-        "--datasets",
-        "gsm8k",
-        "gsm1k",
-        "--limit",
-        9,
-    )
+    command = ("eval", "--model", "M", "--api-url", url, "--datasets", "gsm8k", "gsm1k")
+    command += ("--limit", 9)
     assert "includes zero" in cli(*command).out
     different = cli(*command, "--dataset-args", '{"gsm1k": {"few_shot_num": 1}}').out
     assert "their gap is not tested" in different
@@ -114,6 +105,15 @@ def test_known_faults_are_scored_beside_never_instead(cli, endpoint, data_dir):
     summary = read_json("run/summary.json")["benchmarks"]["polymath"]
     assert (summary["n"], "high-ms-112" in summary["without_faults"]["problems"]) == (500, True)
     assert summary["without_faults"]["accuracy"]["value"] == summary["outcomes"]["correct"] / 484
+
+
+def test_a_papers_tables_have_levels_and_own_up_to_missing_attempts(cli, endpoint):
+    url = endpoint(lambda call: "1" if call.number else error(400, "no")).url
+    task = ("--model", "M", "--api-url", url, "--datasets", "fresh", "--limit", 4)
+    cli("eval", *task, "--work-dir", "run", "--no-timestamp")
+    latex = cli("report", "run", "--format", "latex").out
+    assert r"\caption{Fresh, incomplete: accuracy \% by level." in latex
+    assert "language & low & medium & high & top" in latex
 
 
 def test_a_newer_format_and_a_wrong_folder_are_named(cli, endpoint):

@@ -3,6 +3,7 @@
 import argparse
 import asyncio
 import json
+import shutil
 from pathlib import Path
 
 import pytest
@@ -11,7 +12,16 @@ from mathglot import TaskConfig, load, run_task
 from mathglot.errors import InputError
 from mathglot.records.writer import RunWriter
 from support.endpoint import completion, error
-from support.runs import doubles, evaluate, number_in, read_json, read_lines, records, solve
+from support.runs import (
+    doubles,
+    evaluate,
+    number_in,
+    read_json,
+    read_lines,
+    records,
+    solve,
+    write_lines,
+)
 
 
 def test_a_run_is_never_overwritten(endpoint):
@@ -38,7 +48,7 @@ def test_resuming_asks_only_for_what_is_failed_torn_or_damaged(cli, endpoint):
     Path("run/records.jsonl").write_bytes(b"".join(lines))
     result = cli("eval", "--use-cache", "run")
     assert (result.status, "line 3 is damaged" in result.err) == (0, True)
-    assert [number_in(call) for call in server.calls[6:]] == [1, 3, 6]
+    assert [number_in(call) for call in server.calls[6:]] == [3, 6, 1]
     assert read_json("run/summary.json")["benchmarks"]["doubles"]["outcomes"]["correct"] == 6
 
 
@@ -229,3 +239,45 @@ def test_answering_via_the_tool(endpoint, name, arguments, reason):
     calls = [{"function": {"name": name, "arguments": arguments}}] if name else None
     server = endpoint(lambda _: completion(r"\boxed{2}", "tool_calls", tool_calls=calls))
     assert evaluate(server.url, 1, answer_via="tool").outcomes[reason] == 1
+
+
+def test_flags_change_one_key_of_a_file_or_of_a_stored_run(cli, endpoint):
+    server = endpoint(lambda call: error(400, "no") if not call.number else "1")
+    task = {"model": "M", "api_url": server.url, "datasets": ["fresh"], "agent_config": None}
+    task |= {"generation_config": {"max_tokens": 9}, "dataset_args": {"fresh": {"size": 2}}}
+    Path("task.json").write_text(json.dumps(task), encoding="utf-8")
+    flags = ["--generation-config", "top_p=0.9", "--work-dir", "run", "--no-timestamp"]
+    cli("eval", "--config", "task.json", *flags, "--dataset-args", '{"fresh":{"subset_list":"de"}}')
+    assert cli("eval", "--use-cache", "run", "--generation-config", "stream=true").status == 0
+    assert [(c.body["max_tokens"], c.body["top_p"]) for c in server.calls] == [(9, 0.9)] * 3
+
+
+def test_rerun_review_takes_a_mended_gold_and_names_mixed_models(endpoint):
+    problems = write_lines(Path("own.jsonl"), [{"id": 1, "question": "Double 2.", "answer": 5}])
+    task = {"model": "A", "api_url": endpoint(solve).url, "datasets": [problems]}
+    before = run_task(task)["own"]
+    write_lines(problems, [{"id": 1, "question": "Double 2.", "answer": 4}])
+    after = run_task(task | {"model": "B", "use_cache": before.folder, "rerun_review": True})["own"]
+    assert (before.accuracy.value, after.accuracy.value) == (0, 1)
+    assert read_json(after.folder / "summary.json")["model"] == "A+B"
+
+
+def test_a_template_that_lost_a_backslash_is_refused():
+    arguments = r'{"fresh": {"prompt_template": "{question} \boxed{{}}"}}'
+    with pytest.raises(InputError, match="Double the backslash"):
+        run_task({"model": "M", "datasets": "fresh", "dataset_args": arguments})
+
+
+def test_a_second_copy_of_a_data_file_is_refused(data_dir):
+    Path("polymath/en").mkdir(parents=True)
+    for name in ("low.parquet", "low (1).parquet"):
+        shutil.copy(data_dir / "polymath/en/low.parquet", f"polymath/en/{name}")
+    task = {"model": "M", "datasets": "polymath", "languages": "en", "levels": "low"}
+    with pytest.raises(InputError, match="more than once"):
+        run_task(task | {"data_dir": "."})
+
+
+def test_poly_math_is_found_under_both_names(endpoint, data_dir):
+    task = {"model": "M", "api_url": endpoint(lambda _: "1").url, "datasets": "poly_math"}
+    result = run_task(task | {"languages": "en", "limit": 1})
+    assert (list(result), result["poly_math"].n) == (["polymath"], 4)

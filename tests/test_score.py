@@ -160,3 +160,16 @@ def test_ray_gives_the_same_verdicts(shards, scratch):
         command = [*MATHGLOT, "score", "shards", *INTO_RUN, "--ray", f"127.0.0.1:{port}"]
         subprocess.run(command, env=environment, check=True, timeout=240)
     assert verdicts() == shards
+
+
+def test_two_lm_eval_runs_are_not_pooled(cli):
+    for day in (1, 2):
+        write_lines(Path(f"M/samples_gsm8k_2026-01-0{day}T00-00-00.jsonl"), [{"resps": [["1"]]}])
+    assert "two runs of one task" in cli("score", "M").err
+
+
+def test_shards_may_share_a_file_name(cli):
+    for folder, gold in (("a", 1), ("b", 2)):
+        write_lines(Path("shards", folder, "part-0.jsonl"), [{"gold": gold, "response": "1"}])
+    assert cli("score", "shards", *INTO_RUN).status == 0
+    assert [row["verdict"]["correct"] for row in records("scored")] == [True, False]

@@ -11,11 +11,13 @@ from typing import overload
 from mathglot.analysis.compare import changed_verdicts
 from mathglot.analysis.summarise import summarise
 from mathglot.analysis.summary import RunSummary, Summary
+from mathglot.benchmarks import ALIASES
 from mathglot.config.sources import Task, as_config
 from mathglot.errors import RunStoppedError
 from mathglot.records.folder import Run
 from mathglot.records.writer import write_whole
 from mathglot.report import console, spreadsheet, tables
+from mathglot.report.comparison_tables import regrading
 from mathglot.report.exports import PAGE, write_derived
 from mathglot.runs import scoring
 from mathglot.runs.evaluation import Evaluation
@@ -23,6 +25,15 @@ from mathglot.runs.evaluation import Evaluation
 log = logging.getLogger(__name__)
 
 CHANGES = "changes.csv"
+
+
+class _Summaries(dict[str, Summary]):
+    """A script that asks for EvalScope's `poly_math` finds its result under that name too."""
+
+    def __missing__(self, name: str) -> Summary:
+        if ALIASES.get(name) not in self:
+            raise KeyError(name)
+        return self[ALIASES[name]]
 
 
 @overload
@@ -57,7 +68,7 @@ def run_task(task_cfg: Task | list[Task]) -> dict[str, Summary] | list[dict[str,
     if not summary.complete:
         failed = next(evaluation.run.records(a for a in evaluation.run.attempts if not a.graded))
         log.warning("A failure: %s\nRetry the failures with: %s", failed.completion.error, resume)
-    return summary.benchmarks
+    return _Summaries(summary.benchmarks)
 
 
 def score(task: scoring.Scoring) -> RunSummary:
@@ -67,7 +78,7 @@ def score(task: scoring.Scoring) -> RunSummary:
         return _report(run)
     changes = changed_verdicts(earlier, run)
     write_whole(run.folder / CHANGES, [spreadsheet.changes(changes).encode("utf-8-sig")])
-    return _report(run, [tables.regrading(earlier, run, changes, run.folder / CHANGES)])
+    return _report(run, [regrading(earlier, run, changes, run.folder / CHANGES)])
 
 
 def _report(run: Run, more: Sequence[tables.Table] = ()) -> RunSummary:

@@ -22,5 +22,6 @@ def unknown(kind: str, name: str, choices: Iterable[str]) -> InputError:
     choices = list(choices)
     close = get_close_matches(name.lower(), choices, n=1)
     hint = f" Did you mean {close[0]!r}?" if close else ""
-    listing = f" Choose from: {', '.join(choices)}." if choices else ""
+    worth_listing = choices and not (close and len(choices) > 20)
+    listing = f" Choose from: {', '.join(choices)}." if worth_listing else ""
     return InputError(f"Unknown {kind} {name!r}.{hint}{listing}")

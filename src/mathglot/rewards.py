@@ -1,10 +1,12 @@
 """Reward functions for trainers, on `check` alone: picklable, and safe in any thread."""
 
+import warnings
 from collections.abc import Mapping, Sequence
 from typing import Any
 
 from mathglot.checker import check
 from mathglot.errors import InputError
+from mathglot.files.solutions import gold_of
 
 __all__ = ["compute_score", "trl_reward"]
 
@@ -48,9 +50,21 @@ def compute_score(
 
 def _reward(gold: Any, reply: str, facts: Mapping[str, Any]) -> float:
     language = facts.get("language") or facts.get("lang") or "en"
-    golds = (str(each) for each in (gold, facts.get("erratum")) if each is not None)
+    golds = [_gold(gold), *filter(None, [facts.get("erratum")])]
+    if not golds[0]:
+        warnings.warn("A gold is empty, so no reply to its problem is rewarded.", stacklevel=3)
     integer = bool(facts.get("integer"))
     return float(any(check(each, reply, lang=language, integer=integer).correct for each in golds))
+
+
+def _gold(value: Any) -> str:
+    if hasattr(value, "tolist"):  # verl reads Parquet's lists as NumPy arrays.
+        value = value.tolist()
+    if isinstance(value, list | tuple) and len(value) == 1:
+        value = value[0]
+    if isinstance(value, list | tuple | Mapping):
+        raise InputError(f"A gold must be text or a number, not {str(value)[:80]}. Convert it.")
+    return "" if value is None else gold_of(str(value))
 
 
 def _text(completion: Any) -> str:

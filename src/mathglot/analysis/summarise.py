@@ -43,6 +43,11 @@ def language_order(codes: Iterable[str]) -> list[str]:
     return sorted(codes, key=lambda code: (code != "en", code))
 
 
+def level_rank(level: str) -> tuple[int, str]:
+    """From easy to hard, and then a user's own levels by name."""
+    return LEVELS.index(level) if level in LEVELS else len(LEVELS), level
+
+
 def _benchmark(run: Run, name: str) -> Summary:
     part, attempts = run.manifest.benchmarks[name], run.of(name)
     by_language = grouped(attempts, lambda attempt: attempt.subject.language)
@@ -92,8 +97,7 @@ def _breakdown(
     attempts: Sequence[Attempt], tallies: Sequence[repeats.Tally], weighted: bool
 ) -> dict[str, Any]:
     levels = grouped(attempts, lambda attempt: attempt.subject.level)
-    order = [level for level in LEVELS if level in levels]
-    order += sorted(level for level in levels if level and level not in LEVELS)
+    order = sorted(filter(None, levels), key=level_rank)
     return {
         **_score(attempts),
         "dw_acc": dw_acc(attempts) if weighted else None,

@@ -13,6 +13,7 @@ from mathglot.benchmarks.mgsm import MGSM
 from mathglot.benchmarks.polymath import POLYMATH
 from mathglot.benchmarks.problem import Problem
 from mathglot.errors import InputError, unknown
+from mathglot.files.decimals import DecimalMark
 from mathglot.files.tables import Layout
 from mathglot.languages import language_code
 
@@ -38,11 +39,15 @@ def load(
     size: int | None = None,
     data_dir: str | os.PathLike[str] | None = None,
     columns: Mapping[str, str] | None = None,
+    decimal: DecimalMark | None = None,
+    encoding: str | None = None,
+    language: str | None = None,
 ) -> Sequence[Problem]:
     """The problems of a benchmark, or of a table of your own.
 
     `seed` and `size` (problems per language) apply to `fresh`, whose problems are made on
-    demand. `columns` maps roles such as "question" to a table's column names.
+    demand. The last four describe a table: `columns` maps roles such as "question" to its column
+    names, `decimal` is "point" or "comma", and `language` stands in for a language column.
     """
     benchmark = lookup(os.fspath(name))
     selection = Selection(
@@ -52,7 +57,7 @@ def load(
         seed=seed,
         size=size,
         data_dir=Path(data_dir) if data_dir else None,
-        layout=Layout(columns or {}),
+        layout=Layout(columns or {}, decimal, encoding, language),
     )
     return read(benchmark, select(benchmark, selection))
 
@@ -99,15 +104,17 @@ def select(benchmark: Benchmark, wanted: Selection) -> Selection:
 
 
 def narrow(benchmark: Benchmark, languages: Sequence[str], levels: Sequence[str]) -> Selection:
-    """The part of a choice made for several benchmarks that applies to this one.
-
-    If it has none of the languages, all stay, so that `select` names the ones that it has.
-    """
+    """The part of a choice made for several benchmarks that applies to this one."""
     known = benchmark.languages
     codes = [language_code(name) or name for name in languages]
     kept = [code for code in codes if code in known or not known or not language_code(code)]
+    if codes and not kept:
+        raise InputError(
+            f"{benchmark.name} is not in {' or '.join(codes)}. Add one of its languages "
+            f"({', '.join(known)}), or leave it out."
+        )
     has_levels = benchmark.levels or not known
-    return Selection(languages=tuple(kept or codes), levels=tuple(levels) if has_levels else ())
+    return Selection(languages=tuple(kept), levels=tuple(levels) if has_levels else ())
 
 
 def read(benchmark: Benchmark, selection: Selection) -> Sequence[Problem]:

@@ -9,6 +9,7 @@ from mathglot.benchmarks.benchmark import Benchmark, FewShot, Selection, Source,
 from mathglot.benchmarks.problem import Problem
 from mathglot.benchmarks.prompts import STEP_BY_STEP
 from mathglot.benchmarks.sources import find, locate
+from mathglot.files.solutions import gold_of
 from mathglot.files.tables import read_table
 
 GSM8K_SOURCE = Source(
@@ -36,7 +37,7 @@ def read(source: Source, selection: Selection) -> list[Problem]:
     rows = (row for path in paths for row in read_table(path, ["question", "answer"]))
     problems = []
     for index, row in enumerate(rows):
-        working, _, gold = row.text("answer").rpartition("####")
+        answer = row.text("answer")
         name = f"{source.name}-{index}" if split == "test" else f"{source.name}-{split}-{index}"
         problems.append(
             Problem(
@@ -44,9 +45,9 @@ def read(source: Source, selection: Selection) -> list[Problem]:
                 item=name,
                 language="en",
                 question=row.text("question"),
-                answer=gold.strip().replace(",", ""),
+                answer=gold_of(answer).replace(",", ""),
                 integer=True,
-                solution=row.text("answer") if working else None,
+                solution=answer if gold_of(answer) != answer else None,
             )
         )
     return problems

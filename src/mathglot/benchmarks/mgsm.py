@@ -9,6 +9,7 @@ from mathglot.benchmarks.problem import Problem
 from mathglot.benchmarks.prompts import STEP_BY_STEP
 from mathglot.benchmarks.sources import MissingDataError, find, locate
 from mathglot.errors import InputError
+from mathglot.files.cells import refuse_if_total
 from mathglot.files.grids import delimited
 from mathglot.files.tables import Layout, read_table
 from mathglot.files.text import encoding_of
@@ -46,10 +47,12 @@ def _test_rows(folder: Path, code: str) -> Iterator[tuple[str, str]]:
             for row in read_table(path, ["question", "answer"]):
                 yield row.text("question"), row.text("answer")
             continue
-        for number, cells in delimited(path, encoding_of(path), "\t"):
+        for number, padded in delimited(path, encoding_of(path), "\t"):
+            cells = [cell for cell in padded if cell.strip()]
             if len(cells) == 2 and cells[1].strip().replace(",", "").isdecimal():
+                refuse_if_total(cells[0], f"{path}, row {number}")
                 yield cells[0], cells[1].strip()
-            elif any(cell.strip() for cell in cells):
+            elif cells:
                 raise InputError(f"{path}, row {number}: expected a question, a tab and a number.")
 
 

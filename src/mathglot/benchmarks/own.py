@@ -10,6 +10,7 @@ from mathglot.benchmarks.benchmark import Benchmark, Selection
 from mathglot.benchmarks.problem import Problem
 from mathglot.benchmarks.prompts import NATIVE
 from mathglot.errors import InputError
+from mathglot.files.solutions import gold_of
 from mathglot.files.tables import Row, read_table
 from mathglot.languages import languages
 
@@ -25,28 +26,29 @@ def from_file(path: Path, name: str) -> Benchmark:
     )
 
 
-def problem_from(row: Row) -> Problem:
-    """Rows that share an `item`, or else an `id`, are translations of one problem."""
+def problem_from(row: Row, place: str = "") -> Problem:
+    """Rows that share an `item`, or else an `id`, are translations of one problem.
+
+    `place` tells shards apart whose files have the same name.
+    """
     question, gold, language = (
         row.text("question").strip(),
         row.text("answer"),
         row.text("language"),
     )
     # Without an id, one made from the content lets two files be compared in any order.
-    content = f"{question}\n{gold}" if question else f"{row.path.name}\n{row.number}"
+    content = f"{question}\n{gold}" if question else f"{place or row.path.name}\n{row.number}"
     digest = hashlib.sha256(content.encode(errors="replace")).hexdigest()[:12]
     name = row.text("id").strip() or digest
-    # A worked solution in GSM8K's style ends on its gold.
-    working, _, final = gold.rpartition("\n#### ")
     return Problem(
         id=name if language in name.replace("_", "-").split("-") else f"{name}-{language}",
         item=row.text("item").strip() or name,
         language=language,
         level=row.text("level").strip().casefold() or None,
         question=question,
-        answer=final,
+        answer=gold_of(gold),
         integer=row.text("integer").strip().casefold() in _yes(),
-        solution=gold if working else None,
+        solution=gold if gold_of(gold) != gold else None,
     )
 
 

@@ -78,6 +78,7 @@ def build_prompt(
 ) -> Prompt:
     """The benchmark's prompt for the languages in `codes`, with the user's changes."""
     few_shot = benchmark.few_shot
+    _refuse_lost_backslash(system or "")
     if via_tool and (shots or template or few_shot_template):
         raise InputError(
             "Answering via a tool uses the environment's own prompt. Remove few_shot_num and the "
@@ -110,12 +111,20 @@ def build_prompt(
     return Prompt(name, texts, examples, system, stop)
 
 
+def _refuse_lost_backslash(text: str) -> None:
+    if "\b" in text or "\f" in text:
+        raise InputError(
+            f"The prompt {text!r} holds a control character, as JSON and Python make of \\boxed or "
+            "\\frac. Double the backslash."
+        )
+
+
 def _digest(value: object) -> str:
     return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:8]
 
 
 def _user_texts(template: UserTemplate, codes: Sequence[str], fields: set[str]) -> dict[str, str]:
-    if isinstance(template, str) and template.endswith(".json") and "{" not in template:
+    if isinstance(template, str) and template.lower().endswith(".json") and "{" not in template:
         path = Path(template).expanduser()
         if not path.is_file():
             raise InputError(f"There is no template file {path}. Check the path.")
@@ -126,6 +135,7 @@ def _user_texts(template: UserTemplate, codes: Sequence[str], fields: set[str]) 
     if missing := [code for code in codes if not isinstance(given.get(code), str)]:
         raise InputError(f"The prompt template has no text for {', '.join(missing)}. Add it.")
     for code in codes:
+        _refuse_lost_backslash(given[code])
         try:
             parts = list(Formatter().parse(given[code]))
         except ValueError:

@@ -27,7 +27,6 @@ decode_json = json.JSONDecoder(parse_float=Numeral).decode
 def submitted(arguments: Any) -> tuple[str, bool]:
     """The answer in a call's arguments, and whether it came as a JSON number.
 
-    A JSON number has a decimal point whatever the question's language.
     Raises ValueError, with a message for the model, if the call is malformed.
     """
     answer = arguments.get("answer") if isinstance(arguments, dict) else None

@@ -50,11 +50,11 @@ def run(args: Namespace) -> int:
     return 0
 
 
-def _list(_: Namespace) -> str:
-    """Name the built-in benchmarks."""
+def _list(args: Namespace) -> str:
+    """Name the built-in benchmarks, and say which the data folder has."""
     from mathglot.report import data_tables
 
-    return data_tables.listing()
+    return data_tables.listing(args.data_dir or os.environ.get("MATHGLOT_DATA"))
 
 
 def _show(args: Namespace) -> str:

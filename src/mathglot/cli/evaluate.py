@@ -69,7 +69,9 @@ def configure(parser: ArgumentParser) -> None:
     folder = parser.add_argument_group("run folder")
     options.add_work_dir(folder)
     folder.add_argument(
-        "--use-cache", metavar="RUN", help="resume RUN; without --model, with its own settings"
+        "--use-cache",
+        metavar="RUN",
+        help="resume RUN; with its own settings unless others are given",
     )
     folder.add_argument(
         "--rerun-review", action="store_true", default=None, help="grade RUN's replies again"
@@ -82,22 +84,23 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> int:
     from mathglot.api import run_task
-    from mathglot.config.sources import read_settings, with_layout
+    from mathglot.config.sources import overlaid, read_settings, with_layout
     from mathglot.config.task import TaskConfig
     from mathglot.files.columns import mapping_from
 
     flags = {name: value for name, value in vars(args).items() if value is not None}
-    settings = read_settings(args.config) if args.config else {}
-    settings |= {name: value for name, value in flags.items() if name in TaskConfig.model_fields}
+    config = TaskConfig(**{name: flags[name] for name in flags.keys() & TaskConfig.model_fields})
+    if args.config:
+        config = overlaid(TaskConfig(**read_settings(args.config)), config)
     layout = {key: flags[flag] for flag, key in _LAYOUT_FLAGS.items() if flag in flags}
     if args.columns:
         layout["columns"] = mapping_from(args.columns)
-    summaries = run_task(with_layout(TaskConfig(**settings), layout))
+    summaries = run_task(with_layout(config, layout))
     return 0 if all(summary.complete for summary in summaries.values()) else 1
 
 
 def refuse_evalscope_flag(flag: str) -> None:
     from mathglot.config import refusals
 
-    if advice := refusals.TASK.get(flag[2:].replace("-", "_")):
+    if advice := refusals.TASK.get(flag[2:].removeprefix("no-").replace("-", "_")):
         raise InputError(f"EvalScope's {flag} is not supported. {advice}")

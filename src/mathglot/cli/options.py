@@ -67,7 +67,9 @@ def add_layout(parser: ArgumentParser) -> None:
         metavar="ROLE=NAME",
         help="columns with unusual names, such as: question=Aufgabe answer=Lösung response=Antwort",
     )
-    group.add_argument("--decimal", choices=("point", "comma"), help="the golds' decimal mark")
+    group.add_argument(
+        "--decimal", choices=("point", "comma"), help="the decimal mark of its numbers"
+    )
     group.add_argument("--encoding", metavar="NAME", help="such as cp1252 (default: detected)")
     group.add_argument(
         "--lang", metavar="LANG", help="its language, if it has no column for that (default: en)"
@@ -78,4 +80,4 @@ def layout(args: Namespace) -> "Layout":
     from mathglot.files.columns import mapping_from
     from mathglot.files.tables import Layout
 
-    return Layout(mapping_from(args.columns or []), args.decimal, args.encoding, args.lang or "en")
+    return Layout(mapping_from(args.columns or []), args.decimal, args.encoding, args.lang)

@@ -55,11 +55,8 @@ class DatasetArgs(BaseModel):
         if not isinstance(given, dict):
             return given
         known = [*cls.model_fields, "dataset_id"]
-        refusals.refuse_unknown(given, known, refusals.DATASET, "dataset_args key")
-        given = dict(given)
-        if (alias := given.pop("dataset_id", None)) and given.get("local_path") not in (
-            None,
-            alias,
-        ):
+        given = refusals.screened(given, known, refusals.DATASET, "dataset_args key")
+        alias = given.pop("dataset_id", None)
+        if alias and given.get("local_path", alias) != alias:
             raise ValueError("local_path and dataset_id are one setting, so give only one")
         return given | ({"local_path": alias} if alias else {})

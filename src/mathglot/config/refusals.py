@@ -1,6 +1,7 @@
 """EvalScope's options that mathglot does not have, each with what to use instead."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Mapping
+from typing import Any
 
 from mathglot.errors import InputError, unknown
 
@@ -67,12 +68,15 @@ DATASET = {
 }
 
 
-def refuse_unknown(
-    given: Iterable[object], known: Iterable[str], advice: dict[str, str], kind: str
-) -> None:
-    known = list(known)
-    for name in map(str, given):
-        if name in advice:
-            raise InputError(f"The {kind} {name!r} is not supported. {advice[name]}")
-        if name not in known:
-            raise unknown(kind, name, known)
+def screened(
+    given: Mapping[str, Any], known: Collection[str], advice: dict[str, str], kind: str
+) -> dict[str, Any]:
+    """`given` less what is None, which stands for the default in EvalScope's saved settings."""
+    for name in (name for name in given if name not in known and name not in advice):
+        raise unknown(kind, str(name), known)
+    chosen = {name: value for name, value in given.items() if value is not None}
+    if refused := [name for name in chosen if name in advice]:
+        raise InputError(
+            "\n".join(f"The {kind} {n!r} is not supported. {advice[n]}" for n in refused)
+        )
+    return chosen

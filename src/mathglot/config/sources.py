@@ -7,6 +7,8 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+from pydantic import BaseModel
+
 from mathglot.benchmarks import lookup
 from mathglot.config.dataset_args import DatasetArgs
 from mathglot.config.task import TaskConfig
@@ -33,6 +35,22 @@ def given(config: TaskConfig) -> dict[str, Any]:
     """The settings that the user gave."""
     changed = {"dataset_args"} if config.dataset_args else set()
     return {name: getattr(config, name) for name in config.model_fields_set | changed}
+
+
+def overlaid(base: TaskConfig, top: TaskConfig) -> TaskConfig:
+    """`base` with what `top` gives. A key of a mapping replaces that key, not the mapping."""
+
+    def merged(*layers: BaseModel | None) -> dict[str, Any]:
+        return {k: getattr(each, k) for each in layers if each for k in each.model_fields_set}
+
+    nested = {
+        "generation_config": merged(base.generation_config, top.generation_config),
+        "dataset_args": {
+            name: merged(base.dataset_args.get(name), top.dataset_args.get(name))
+            for name in base.dataset_args | top.dataset_args
+        },
+    }
+    return TaskConfig(**given(base) | given(top) | nested)
 
 
 def with_layout(config: TaskConfig, layout: Mapping[str, Any]) -> TaskConfig:

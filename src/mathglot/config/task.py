@@ -61,15 +61,14 @@ class TaskConfig(BaseModel):
     dry_run: bool = False
 
     def __init__(self, /, **settings: Any) -> None:
-        refusals.refuse_unknown(settings, type(self).model_fields, refusals.TASK, "option")
+        chosen = refusals.screened(settings, type(self).model_fields, refusals.TASK, "option")
         with _plain_errors():
-            # None stands for the default, as it does in EvalScope's saved configurations.
-            super().__init__(**{name: v for name, v in settings.items() if v is not None})
+            super().__init__(**chosen)
 
     if not TYPE_CHECKING:
 
         def __setattr__(self, name: str, value: Any) -> None:
-            refusals.refuse_unknown([name], type(self).model_fields, refusals.TASK, "option")
+            refusals.screened({name: True}, type(self).model_fields, refusals.TASK, "option")
             with _plain_errors():
                 super().__setattr__(name, value)
 
@@ -102,7 +101,7 @@ class TaskConfig(BaseModel):
             given = _json(given) if given.lstrip().startswith("{") else _pairs(given)
         if isinstance(given, dict):
             known = GenerationConfig.model_fields
-            refusals.refuse_unknown(given, known, refusals.GENERATION, "generation_config key")
+            return refusals.screened(given, known, refusals.GENERATION, "generation_config key")
         return given
 
 

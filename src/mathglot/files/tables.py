@@ -36,8 +36,8 @@ class Layout:
     """Role to column name."""
     decimal: decimals.DecimalMark | None = None
     encoding: str | None = None
-    language: str = "en"
-    """For a table without a language column."""
+    language: str | None = None
+    """For a table without a language column. English by default."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -92,10 +92,10 @@ def read_table(path: Path, needed: Sequence[str], layout: Layout | None = None) 
     for row in rows():
         if source.from_spreadsheet:
             _refuse_damage(row, needed)
-        if first and "language" not in row.cells and layout.language == "en":
+        if first and "language" not in row.cells and not layout.language:
             _doubt_english(path, source, mark)
         first = False
-        row.cells["language"] = standard(_language(row, layout.language))
+        row.cells["language"] = standard(_language(row, layout.language or "en"))
         gold = row.text("answer").strip()
         if mark == "comma" and not isinstance(row.cells.get("answer"), Number):
             gold = decimals.with_decimal_point(gold)
@@ -156,7 +156,7 @@ def _written_golds(
 ) -> Iterator[tuple[str, str, bool]]:
     for row in rows:
         if not isinstance(row.cells.get("answer"), Number):
-            language = row.text("language") or layout.language
+            language = row.text("language") or layout.language or "en"
             suspect = source.localised or (source.delimiter != "," and has_decimal_comma(language))
             yield row.where, row.text("answer").strip(), suspect
 

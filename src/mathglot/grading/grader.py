@@ -13,13 +13,15 @@ from mathglot.grading.workers import Comparison, Workers
 Rule = Literal["auto", "exact", "math-verify"]
 Ruling = Verdict | Future[Verdict]
 """A verdict at once, or later if it takes a worker. The future may raise GraderError."""
+Submission = tuple[str, bool]
+"""The answer in a tool call, and whether it came as a JSON number."""
 
 CPU_SECONDS = 5
 CPU_SECONDS_IF_FLAGGED = 1
 
 _MARKED_UP = re.compile(r"\$.*\$|\\boxed|\\\(|\\\[", re.DOTALL)
 _COMMAND = re.compile(r"\\[a-zA-Z]+(\{[^{}]*\})?|\b(a?r?c?(sin|cos|tan)|log|exp|sqrt|and)\b")
-_PROSE = re.compile(r"[a-zA-Z]{3}[\s:.]|[^\W\da-zA-Zα-ωΑ-Ω_²³]{2}|\n|####|<answer>")
+_PROSE = re.compile(r"[a-zA-Z]{3}(\s+[^-+*/^\s]|[:.])|[^\W\da-zA-Zα-ωΑ-Ω_²³]{2}|\n|####|<answer>")
 
 
 class Grader:
@@ -41,13 +43,25 @@ class Grader:
         self._slow_lane.close()
 
     def grade(
-        self, gold: str, reply: str, *, lang: str, integer: bool, erratum: str | None = None
+        self,
+        gold: str,
+        reply: str | Submission,
+        *,
+        lang: str,
+        integer: bool,
+        erratum: str | None = None,
     ) -> Ruling:
+        submitted = not isinstance(reply, str)
+        if not isinstance(reply, str):
+            reply, is_number = reply
+            lang = "en" if is_number else lang  # A JSON number has a decimal point anywhere.
         golds = [gold, erratum] if erratum else [gold]
         verdict = _best([check(each, reply, lang=lang, integer=integer) for each in golds])
         if self.rule == "math-verify" and gold.strip():
             pool = self._slow_lane if verdict.reason == "too_costly" else self._workers
-            return pool.submit(partial(_by_math_verify, pool, golds, without_reasoning(reply)))
+            reply = without_reasoning(reply)
+            bare = submitted or not _PROSE.search(_COMMAND.sub("", reply.strip()[:2000]))
+            return pool.submit(partial(_by_math_verify, pool, golds, reply, bare))
         if self.rule == "auto" and verdict.reason == "unreadable" and verdict.answer:
             return self._workers.submit(partial(_second_opinion, self._workers, golds, verdict))
         return verdict
@@ -58,8 +72,7 @@ def _best(verdicts: list[Verdict]) -> Verdict:
     return next((verdict for verdict in verdicts if verdict.correct), verdicts[-1])
 
 
-def _by_math_verify(pool: Workers, golds: list[str], reply: str) -> Verdict:
-    bare = not _PROSE.search(_COMMAND.sub("", reply.strip()[:2000]))
+def _by_math_verify(pool: Workers, golds: list[str], reply: str, bare: bool) -> Verdict:
     verdicts = []
     for gold in golds:
         result = pool.compare(

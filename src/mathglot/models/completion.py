@@ -35,6 +35,12 @@ class Completion:
     def cut_off(self) -> bool:
         return self.finish_reason in ("length", "max_tokens", "model_length")
 
+    def thinking_and_answer(self) -> tuple[str, str]:
+        """The two apart, whether the thinking came in a field of its own or in the reply."""
+        closed, _, rest = self.reply.rpartition("</think>")
+        answer, _, unclosed = rest.partition("<think>")
+        return self.reasoning or closed.replace("<think>", "", 1) + unclosed, answer
+
 
 class Model(Protocol):
     async def complete(self, request: Request) -> Completion:

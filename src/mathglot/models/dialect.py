@@ -1,6 +1,7 @@
 """The request body, adapted to what an endpoint turns out to accept."""
 
 import logging
+import re
 from typing import Any
 
 from mathglot.errors import InputError
@@ -9,6 +10,13 @@ from mathglot.models.failures import Kind, RequestError
 from mathglot.models.generation import TRANSPORT, GenerationConfig
 
 log = logging.getLogger(__name__)
+
+_UNSUPPORTED = re.compile(
+    r"unsupported|not support|deprecated|max_completion_tokens", re.IGNORECASE
+)
+_OUT_OF_RANGE = re.compile(
+    r"range|too (large|high|big)|less than|at most|exceed|[<>]", re.IGNORECASE
+)
 
 
 class Dialect:
@@ -23,6 +31,7 @@ class Dialect:
         if generation.stream:
             self._defaults |= {"stream": True, "stream_options": {"include_usage": True}}
         self._dropped: set[str] = set()
+        self._accepted: set[str] = set()
 
     def settings(self) -> dict[str, Any]:
         return {k: v for k, v in self._defaults.items() if k not in self._dropped} | self._chosen
@@ -37,6 +46,9 @@ class Dialect:
             body["tools"] = request.tools
         return body
 
+    def accepted(self, body: dict[str, Any]) -> None:
+        self._accepted.update(body)
+
     def adapt(self, body: dict[str, Any], error: RequestError) -> bool:
         """Learn from the refusal of `body`, and say whether the next one will differ.
 
@@ -44,8 +56,12 @@ class Dialect:
         """
         if error.kind is not Kind.REFUSED:
             return False
-        named = [field for field in body if field in str(error)]
-        if "max_tokens" in named:
+        message = str(error)
+        # A refusal may quote the prompt, and word problems speak of temperatures and stops.
+        quoted = "" if _UNSUPPORTED.search(message) else str(body["messages"])
+        named = [f for f in body.keys() - self._accepted if f in message and f not in quoted]
+        # A server that objects to the number might ignore the other name, and so set no limit.
+        if "max_tokens" in named and not _OUT_OF_RANGE.search(message):
             if "max_tokens" in self._chosen:
                 log.warning("The endpoint refuses max_tokens, so max_completion_tokens is sent.")
                 self._chosen["max_completion_tokens"] = self._chosen.pop("max_tokens")

@@ -5,7 +5,6 @@ import errno
 import logging
 import random
 import time
-import urllib.request
 from collections.abc import Sequence
 from typing import Any
 
@@ -35,6 +34,7 @@ _LONGEST_ASKED_PAUSE = 600
 # How many requests in a row must fail, with none succeeding, before the run stops:
 # at its start, and once the endpoint has answered.
 _STOP_AFTER: dict[Kind, tuple[int, float]] = {
+    Kind.PASSING: (8, 64),
     Kind.SETUP: (3, 16),
     Kind.UNREACHABLE: (3, 16),
     Kind.RATE_LIMIT: (16, 16),
@@ -73,7 +73,7 @@ class Endpoint:
             raise InputError("The API key or a header has a stray character. Copy it again.")
         self._session: aiohttp.ClientSession | None = None
         self._successes = 0
-        self._streak = 0
+        self._streak: set[tuple[str, int]] = set()
 
     def sent(self) -> dict[str, Any]:
         settings: dict[str, Any] = secrets.public_settings(self._dialect.settings())
@@ -88,10 +88,10 @@ class Endpoint:
             try:
                 completion = await self._with_retries(request)
             except RequestError as error:
-                self._stop_if_hopeless(error)
+                self._stop_if_hopeless(request, error)
                 return Completion(error=str(error))
         self._successes += 1
-        self._streak = 0
+        self._streak.clear()
         self._pacer.succeeded()
         return completion
 
@@ -130,9 +130,8 @@ class Endpoint:
             try:
                 completion = await self._post(replica, url, body, bool(request.tools))
             except RequestError as error:
-                if (error.status == 404 and replica.try_v1(url)) or self._dialect.adapt(
-                    body, error
-                ):
+                has_new_route = error.status == 404 and replica.try_v1(url)
+                if has_new_route or self._dialect.adapt(body, error):
                     continue
                 if error.kind in (Kind.REFUSED, Kind.TOO_LONG, Kind.NO_CREDIT):
                     raise
@@ -143,6 +142,7 @@ class Endpoint:
                 failed[replica] = error
             else:
                 replica.succeeded()
+                self._dialect.accepted(body)
                 return completion
         # The most hopeful failure decides: a dead replica must not end the tries at a live one.
         raise min(failed.values(), key=lambda error: error.kind.value)
@@ -155,7 +155,8 @@ class Endpoint:
         replica.requests += 1
         started = time.monotonic()
         try:
-            async with self._client().post(url, data=to_json(body)) as response:
+            sending = self._client().post(url, data=to_json(body), proxy=replica.proxy)
+            async with sending as response:
                 return await read_completion(response, started, tools)
         except (RequestError, aiohttp.ClientError, OSError) as cause:
             error = cause if isinstance(cause, RequestError) else _from_network(cause)
@@ -176,24 +177,25 @@ class Endpoint:
                     sock_connect=_CONNECT_SECONDS,
                     sock_read=self._generation.timeout or SILENCE_SECONDS,
                 ),
-                # With this on, aiohttp searches the environment in a thread for each request.
-                trust_env=bool(urllib.request.getproxies().keys() & {"http", "https"}),
             )
         return self._session
 
-    def _stop_if_hopeless(self, error: RequestError) -> None:
+    def _stop_if_hopeless(self, request: Request, error: RequestError) -> None:
         if error.kind is Kind.NO_CREDIT:
             raise RunStoppedError(f"The account is out of credit ({error}). Add credit.")
         if error.kind not in _STOP_AFTER:
             return
-        self._streak += 1
+        # A filter may turn one problem away however often it is sent, so its repeats count once.
+        about_any = error.kind is Kind.UNREACHABLE or error.status in (401, 404, 429)
+        self._streak.add((request.messages[-1]["content"], request.repeat * about_any))
+        streak = len(self._streak)
         at_start, later = _STOP_AFTER[error.kind]
         if error.kind in (Kind.SETUP, Kind.UNREACHABLE):
             at_start = min(at_start, self._requests)
-        if self._streak < (later if self._successes else at_start):
+        if streak < (later if self._successes else at_start):
             return
-        if self._successes or error.kind is Kind.RATE_LIMIT:
-            raise RunStoppedError(f"{self._streak} requests in a row failed, the last at {error}")
+        if self._successes or error.kind in (Kind.RATE_LIMIT, Kind.PASSING):
+            raise RunStoppedError(f"{streak} requests in a row failed, the last at {error}")
         advice = _ADVICE.get(error.status, "Check --model, --api-url, --api-key and the settings.")
         raise InputError(f"No request succeeds. {str(error).rstrip('.')}. {advice}")
 

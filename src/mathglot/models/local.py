@@ -20,6 +20,7 @@ _SUPPORTED = {
     "seed",
     "stop_seqs",
     "repetition_penalty",
+    "extra_body",
 }
 _GATHER_SECONDS = 0.02
 
@@ -29,18 +30,21 @@ class LocalModel:
 
     def __init__(self, name: str, generation: GenerationConfig, *, seed: int) -> None:
         given = {key for key, value in generation if value is not None}
-        if unsupported := sorted(given - _SUPPORTED):
+        extra = generation.extra_body or {}
+        if unsupported := sorted(given - _SUPPORTED | extra.keys() - {"chat_template_kwargs"}):
             raise InputError(
                 f"{', '.join(unsupported)} can be set only for an endpoint. "
                 "Remove that, or serve the model and pass --api-url."
             )
-        self._name, self._generation = name, generation
+        self._name, self._generation, self._extra = name, generation, extra
         self._seed = seed if generation.seed is None else generation.seed
         self._tokenizer, self._model = _load(name)
         self._context = getattr(self._model.config.get_text_config(), "max_position_embeddings", 0)
         ends = self._model.generation_config.eos_token_id
         self._ends = {*(ends if isinstance(ends, list) else [ends]), self._tokenizer.eos_token_id}
         self._ends.discard(None)
+        # The checkpoint's own choices, such as beams or a penalty, would slip in unrecorded.
+        self._model.generation_config = type(self._model.generation_config)()
         self._waiting: list[tuple[Request, asyncio.Future[Completion]]] = []
         self._batcher: asyncio.Task[None] | None = None
         self._closed = threading.Event()
@@ -48,6 +52,7 @@ class LocalModel:
     def sent(self) -> dict[str, Any]:
         return {
             **self._sampling(),
+            **self._extra,
             "max_tokens": self._generation.max_tokens or MAX_TOKENS,
             "seed": self._seed,
             "device": str(self._model.device),
@@ -75,11 +80,10 @@ class LocalModel:
             self._waiting = [entry for entry in self._waiting if entry[0].stop != stop]
             try:
                 completions = await asyncio.to_thread(self._generate, [r for r, _ in batch])
-            except Exception as cause:  # Most often, memory ran out.
-                error = RunStoppedError(
-                    f"{self._name} failed to generate ({str(cause)[:300]}). "
-                    "If memory ran out, lower --eval-batch-size."
-                )
+            except Exception as cause:  # Memory ran out, or the chat template refuses a role.
+                lacks_memory = "memory" in repr(cause).lower()
+                advice = "Lower --eval-batch-size." if lacks_memory else "Check the settings."
+                error = RunStoppedError(f"{self._name} failed ({str(cause)[:300]}). {advice}")
                 for _, result in batch:
                     if not result.done():
                         result.set_exception(error)
@@ -89,7 +93,6 @@ class LocalModel:
                     result.set_result(completion)
 
     def _sampling(self) -> dict[str, Any]:
-        """Every choice spelt out, so that the checkpoint's own defaults do not slip in."""
         settings = self._generation
         penalty = {"repetition_penalty": settings.repetition_penalty or 1.0}
         if not settings.temperature:
@@ -139,7 +142,10 @@ class LocalModel:
         if not self._tokenizer.chat_template:
             return "\n\n".join(message["content"] for message in request.messages)
         prompt: str = self._tokenizer.apply_chat_template(
-            list(request.messages), add_generation_prompt=True, tokenize=False
+            list(request.messages),
+            add_generation_prompt=True,
+            tokenize=False,
+            **self._extra.get("chat_template_kwargs", {}),
         )
         return prompt
 

@@ -1,6 +1,7 @@
 """Sharing requests among the URLs that serve one model."""
 
 import time
+import urllib.request
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from urllib.parse import urlsplit
@@ -29,10 +30,20 @@ def _route(base: str, prefix: str = "") -> str:
     return parts._replace(path=parts.path + prefix + _ROUTE).geturl()
 
 
+def _proxy(url: str) -> str | None:
+    """Not aiohttp's `trust_env`, which starts a thread for each request and reads .netrc too."""
+    parts = urlsplit(url)
+    proxy = urllib.request.getproxies().get(parts.scheme)
+    if not proxy or urllib.request.proxy_bypass(parts.netloc.rpartition("@")[2]):
+        return None
+    return proxy if "://" in proxy else f"http://{proxy}"
+
+
 @dataclass(eq=False)
 class Replica:
     base: str
     url: str
+    proxy: str | None
     in_flight: int = 0
     requests: int = 0
     failures: int = 0
@@ -60,7 +71,7 @@ class Replica:
 
 class Replicas:
     def __init__(self, urls: Sequence[str]) -> None:
-        self.all = [Replica(base_url(url), _route(base_url(url))) for url in urls]
+        self.all = [Replica(url, _route(url), _proxy(url)) for url in map(base_url, urls)]
 
     def pick(self, avoid: Collection[Replica]) -> Replica:
         """The least busy one that has not failed lately."""

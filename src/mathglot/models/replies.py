@@ -5,7 +5,7 @@ import time
 from collections.abc import AsyncIterator
 from typing import Any
 
-from aiohttp import ClientResponse
+from aiohttp import ClientError, ClientResponse
 
 from mathglot.files.unicode import well_formed
 from mathglot.models.completion import Completion
@@ -22,8 +22,12 @@ async def read_completion(response: ClientResponse, started: float, tools: bool)
         raise from_response(response.status, response.headers, text or response.reason or "")
     reply = _Reply()
     if response.content_type == "text/event-stream":
-        async for data in _events(response):
-            reply.add(data, "delta")
+        try:
+            async for data in _events(response):
+                reply.add(data, "delta")
+        except (ClientError, OSError):
+            if reply.finish_reason is None:  # After that, only the usage is lost.
+                raise
         if reply.finish_reason is None:
             raise RequestError(Kind.PASSING, "The stream ended without a finish reason.")
     elif response.content_type == "text/html":
@@ -120,7 +124,9 @@ async def _events(response: ClientResponse) -> AsyncIterator[bytes]:
             *lines, rest = rest.split(b"\n")
             for line in lines:
                 data = line[5:].strip() if line.startswith(b"data:") else b""
-                if data and data != b"[DONE]":
+                if data == b"[DONE]":
+                    return
+                if data:
                     yield bytes(data)
 
 

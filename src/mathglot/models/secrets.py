@@ -6,7 +6,9 @@ from typing import Any
 from urllib.parse import parse_qsl, urlencode, urlsplit
 
 HIDDEN = "REDACTED"
-_SECRET_NAME = re.compile(r"(^|[-_]|api)(key|token|secret|password|sig|code)$|^auth", re.IGNORECASE)
+_SECRET_NAME = re.compile(
+    r"(?i:(^|[-_]|api)(key|token|secret|password|sig|code)$|(^|[-_])auth)|(Key|Token|Secret)$"
+)
 
 
 def public_url(url: str) -> str:
@@ -25,6 +27,8 @@ def secrets_in_url(url: str) -> list[str]:
 
 def public_settings(settings: Any) -> Any:
     """Nested settings, less the values whose names say that they are secret."""
+    if isinstance(settings, list):
+        return list(map(public_settings, settings))
     if not isinstance(settings, dict):
         return settings
     return {

@@ -1,16 +1,16 @@
 """Several runs set against the first."""
 
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from typing import Any
 
 from mathglot.analysis.compare import Comparison, compare
 from mathglot.analysis.summarise import summarise
-from mathglot.analysis.summary import RunSummary
+from mathglot.analysis.summary import RunSummary, Summary
 from mathglot.errors import InputError
 from mathglot.records.folder import Run
-from mathglot.report import tables
+from mathglot.report.comparison_tables import comparison, overview, side_by_side
 from mathglot.report.tables import Table
 
 
@@ -21,11 +21,16 @@ class Contest:
 
     def tables(self) -> list[Table]:
         first, baseline = next(iter(self.runs.items()))
-        counts = Counter(name for run in self.runs.values() for name in run.benchmarks)
+        by_benchmark: dict[str, dict[str, Summary]] = defaultdict(dict)
+        for name, run in self.runs.items():
+            for benchmark, summary in run.benchmarks.items():
+                if len(summary.languages) > 1:
+                    by_benchmark[benchmark][name] = summary
         return [
-            *(tables.side_by_side(name, self.runs) for name, n in counts.items() if n > 1),
+            overview(self.runs),
+            *(side_by_side(parts) for parts in by_benchmark.values() if len(parts) > 1),
             *(
-                tables.comparison(each, baseline.benchmarks[each.benchmark].title, first, name)
+                comparison(each, baseline.benchmarks[each.benchmark].title, first, name)
                 for name, comparisons in self.against_first.items()
                 for each in comparisons
             ),

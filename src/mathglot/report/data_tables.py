@@ -2,9 +2,11 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from pathlib import Path
 from statistics import fmean
 
-from mathglot.benchmarks import BENCHMARKS
+from mathglot.benchmarks import BENCHMARKS, Selection
+from mathglot.benchmarks.sources import locate
 from mathglot.datatools.audit import Finding
 from mathglot.report.console import as_text
 from mathglot.report.tables import OVERALL, Table
@@ -14,22 +16,22 @@ from mathglot.runs.plan import Section
 _MOST_OF_A_KIND = 25
 
 
-def listing() -> str:
+def listing(data_dir: str | None) -> str:
     rows = []
     for name, each in BENCHMARKS.items():
         subsets = len(each.languages) * (len(each.levels) if each.weighted else 1)
-        rows.append(
-            [
-                *(
-                    name,
-                    each.source.repository if each.source else "generated",
-                    " ".join(each.splits),
-                ),
-                *(str(len(each.languages)), str(len(each.levels) or "")),
-                f"{each.published * subsets:,}" if each.published else "any number",
-            ]
-        )
+        source, size = (each.source.repository, "") if each.source else ("generated", "any number")
+        if each.published:
+            size = f"{each.published * subsets:,}"
+        counts = [str(len(each.languages)), str(len(each.levels) or "")]
+        rows.append([name, source, " ".join(each.splits), *counts, size])
+        if data_dir:
+            here = Selection(data_dir=Path(data_dir))
+            rows[-1].append(
+                "no" if each.source and not locate(each.source, here).is_dir() else "yes"
+            )
     header = ["name", "source", "splits", "languages", "levels", "test problems"]
+    header += ["at hand"] if data_dir else []
     return as_text([Table("", header, rows, text_columns=3)], [])
 
 

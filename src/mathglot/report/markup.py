@@ -56,16 +56,21 @@ def latex(tables: Iterable[Table], warnings: Sequence[str]) -> str:
     lines += [f"% Warning: {_one_line(warning)}" for warning in warnings]
     for table in tables:
         alignment = "l" * table.text_columns + "r" * (len(table.header) - table.text_columns)
+        has_intervals = any(_WITH_INTERVAL.fullmatch(c) for cells in table.rows for c in cells)
+        caption = f"{table.title}." + " Brackets hold 95% intervals." * has_intervals
+        label = re.sub("[^a-z0-9]+", "-", table.title.lower())[:60].strip("-")
+        # In a paper of two columns, a wide table takes both.
+        kind = "table*" if len(table.header) > 4 else "table"
         lines += [
             "",
             *(f"% {_one_line(note)}" for note in table.notes),
-            r"\begin{table}[htbp]",
+            f"\\begin{{{kind}}}[htbp]",
             r"\centering",
-            f"\\caption{{{text(table.title)}. Brackets hold 95\\% intervals.}}",
+            f"\\caption{{{text(caption)}}}\\label{{tab:{label}}}",
             r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
             f"\\begin{{tabular}}{{{alignment}}}",
             *(r"\toprule", row(table.header), r"\midrule", *map(row, table.rows), r"\bottomrule"),
             r"\end{tabular}}",
-            r"\end{table}",
+            f"\\end{{{kind}}}",
         ]
     return "\n".join(lines) + "\n"

@@ -100,6 +100,8 @@ def _metric(
         "macro_score": round(fmean(value for value, _ in values.values()), 4),
     }
     subsets = [{"name": name, "score": round(v, 4), "num": n} for name, (v, n) in values.items()]
+    if identity is _DW_ACC:
+        subsets.append({"name": "OVERALL", "score": figures["score"], "num": figures["num"]})
     category = {"name": ["default"], **figures, "subsets": subsets}
     return {"identity": identity, **figures, "categories": [category], "semantics": _SEMANTICS}
 

@@ -1,16 +1,12 @@
 """Results as plain tables, which the console, the page, Markdown and LaTeX each draw."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from pathlib import Path
 
 from mathglot.analysis.behaviour import Consistency
-from mathglot.analysis.compare import Comparison, Contrast
 from mathglot.analysis.differences import Difference
 from mathglot.analysis.estimates import Estimate
 from mathglot.analysis.summary import Breakdown, RunSummary, Summary
-from mathglot.records.attempt import Attempt
-from mathglot.records.folder import Run
 
 UNDEFINED = "n/a"
 OVERALL = "overall"
@@ -28,23 +24,32 @@ class Table:
     """How many of the first columns hold words. The rest hold numbers."""
 
 
+def hundredths(share: float) -> float:
+    """Free of float noise, which would round 38.75 up in one table and down in the next."""
+    return round(share * 100, 9)
+
+
 def percent(estimate: Estimate | None) -> str:
     if estimate is None:
         return UNDEFINED
-    return f"{estimate.value * 100:.1f} [{estimate.low * 100:.1f}, {estimate.high * 100:.1f}]"
+    return "{:.1f} [{:.1f}, {:.1f}]".format(*_bounds(estimate))
 
 
 def points(gap: Difference | Estimate | None) -> str:
     if gap is None:
         return UNDEFINED
-    return f"{gap.value * 100:+z.1f} [{gap.low * 100:+z.1f}, {gap.high * 100:+z.1f}]"
+    return "{:+z.1f} [{:+z.1f}, {:+z.1f}]".format(*_bounds(gap))
+
+
+def _bounds(figure: Difference | Estimate) -> Iterator[float]:
+    return map(hundredths, (figure.value, figure.low, figure.high))
 
 
 def p_value(p: float | None) -> str:
     return UNDEFINED if p is None else "<0.001" if p < 0.001 else f"{p:.3f}"
 
 
-def _rows(summary: Summary) -> dict[str, Breakdown]:
+def rows_of(summary: Summary) -> dict[str, Breakdown]:
     if len(summary.languages) == 1:
         return {**summary.languages}
     return {**summary.languages, OVERALL: summary}
@@ -54,15 +59,20 @@ def scores(summary: Summary) -> Table:
     reasons = [r for r, count in summary.outcomes.items() if count or r in _ALWAYS_SHOWN]
     weighted = any(row.dw_acc for row in summary.languages.values())
     return Table(
-        summary.title + (f" (prompt: {summary.prompt})" if summary.prompt else ""),
+        marked(summary.title, summary) + (f" (prompt: {summary.prompt})" if summary.prompt else ""),
         ["language", "n", "accuracy %", *["DW-ACC %"] * weighted, *map(words, reasons)],
         [
             [name, str(row.n), percent(row.accuracy), *[percent(row.dw_acc)] * weighted]
             + [str(row.outcomes[reason]) for reason in reasons]
-            for name, row in _rows(summary).items()
+            for name, row in rows_of(summary).items()
         ],
         list(_score_notes(summary)),
     )
+
+
+def marked(name: str, summary: Summary | RunSummary) -> str:
+    """For tables that will be seen without the run's warnings."""
+    return name if summary.complete else f"{name}, incomplete"
 
 
 def words(reason: str) -> str:
@@ -78,18 +88,36 @@ def _score_notes(summary: Summary) -> Iterator[str]:
         )
     if summary.spread and summary.spread.range and summary.solved_in_every_language:
         yield (
-            f"Solved in every language: {percent(summary.solved_in_every_language)}. "
+            f"Solved in every language, %: {percent(summary.solved_in_every_language)}. "
             f"{summary.spread.best} is {summary.spread.range * 100:.1f} points above "
             f"{summary.spread.worst}; the languages' standard deviation is "
             f"{summary.spread.standard_deviation * 100:.1f}."
         )
     if suspects := summary.suspect_translations:
-        yield f"Suspect translations, solved in nearly every other language: {listed(suspects, 4)}."
+        yield (
+            f"Suspect translations, solved in nearly every other language: {listed(suspects, 4)}. "
+            "Most are chance unless they recur in other runs."
+        )
 
 
 def listed(names: Sequence[str], most: int = _MOST_LISTED) -> str:
     rest = f" and {len(names) - most:,} more" if len(names) > most else ""
     return ", ".join(names[:most]) + rest
+
+
+def levels(summary: Summary) -> Table | None:
+    if not 1 < len(summary.levels) <= _MOST_LISTED:
+        return None
+
+    def cells(row: Breakdown) -> list[str]:
+        found = [row.levels[n].accuracy if n in row.levels else None for n in summary.levels]
+        return [*map(percent, found), *[percent(row.dw_acc)] * bool(summary.dw_acc)]
+
+    return Table(
+        f"{marked(summary.title, summary)}: accuracy % by level",
+        ["language", *summary.levels, *["DW-ACC"] * bool(summary.dw_acc)],
+        [[name, *cells(row)] for name, row in rows_of(summary).items()],
+    )
 
 
 def repeats(summary: Summary) -> Table | None:
@@ -104,7 +132,7 @@ def repeats(summary: Summary) -> Table | None:
                 *(percent(row.pass_at_k.get(k)) for k in summary.pass_at_k),
                 percent(row.majority_vote),
             ]
-            for name, row in _rows(summary).items()
+            for name, row in rows_of(summary).items()
         ],
     )
 
@@ -131,9 +159,9 @@ def behaviour(summary: Summary) -> Table:
         return UNDEFINED if value is None else f"{value:.{digits}f}"
 
     return Table(
-        f"{summary.title}: language of the reply, tokens and latency",
+        f"{summary.title}: keeping to the question's language, tokens and latency",
         [
-            *("language", "thinking in it %", "switched to", "answer in it %", "switched to"),
+            *("language", "thinks in it %", "else in", "answers in it %", "else in"),
             *("mean tokens in", "mean tokens out", "median seconds"),
         ],
         [
@@ -145,7 +173,7 @@ def behaviour(summary: Summary) -> Table:
                 figure(row.usage.mean_output_tokens, 0),
                 figure(row.usage.median_latency, 2),
             ]
-            for name, row in _rows(summary).items()
+            for name, row in rows_of(summary).items()
         ],
     )
 
@@ -164,77 +192,6 @@ def contamination(run: RunSummary) -> Table | None:
 
 
 def of_run(run: RunSummary, *, detailed: bool) -> list[Table]:
-    makers = (scores, repeats, gaps, behaviour) if detailed else (scores, repeats)
+    makers = (scores, levels, repeats, gaps, behaviour) if detailed else (scores, repeats)
     tables = [make(summary) for summary in run.benchmarks.values() for make in makers]
     return [table for table in (*tables, contamination(run)) if table]
-
-
-def side_by_side(benchmark: str, runs: Mapping[str, RunSummary]) -> Table:
-    """Each run's own score, on all of its problems."""
-    parts = {
-        name: run.benchmarks[benchmark] for name, run in runs.items() if benchmark in run.benchmarks
-    }
-    rows = {name: _rows(summary) for name, summary in parts.items()}
-    weighted = all(summary.dw_acc for summary in parts.values())
-    codes = dict.fromkeys(code for each in rows.values() for code in each)
-
-    def cell(row: Breakdown | None) -> str:
-        return percent(row.dw_acc if weighted else row.accuracy) if row else UNDEFINED
-
-    return Table(
-        f"{next(iter(parts.values())).title}: {'DW-ACC' if weighted else 'accuracy'} %",
-        ["language", *parts],
-        [
-            [code, *(cell(each.get(code)) for each in rows.values())]
-            for code in sorted(codes, key=lambda code: code == OVERALL)
-        ],
-    )
-
-
-def comparison(found: Comparison, title: str, first: str, second: str) -> Table:
-    def row(name: str, contrast: Contrast) -> list[str]:
-        gap = contrast.difference
-        return [
-            *(name, str(gap.n), f"{contrast.before * 100:.1f}", f"{contrast.after * 100:.1f}"),
-            *(points(gap), p_value(gap.p_adjusted or gap.p), f"{gap.detectable * 100:.1f}"),
-        ]
-
-    contrasts = {**(found.languages if len(found.languages) > 1 else {}), OVERALL: found.accuracy}
-    contrasts |= {"DW-ACC": found.dw_acc} if found.dw_acc else {}
-    notes = ["The languages' p-values are Holm-corrected."] if len(found.languages) > 1 else []
-    for name, gained in ((second, True), (first, False)):
-        if flips := [f.problem for f in found.flipped if (f.after > f.before) == gained]:
-            notes.append(f"Solved only by {name} ({len(flips):,}): {listed(flips)}.")
-    return Table(
-        f"{title}: {second} minus {first}, on shared problems",
-        ["language", "n", f"{first} %", f"{second} %", "difference", "p", "smallest detectable"],
-        [row(name, contrast) for name, contrast in contrasts.items()],
-        notes,
-    )
-
-
-def regrading(
-    before: Run, after: Run, changes: Sequence[tuple[Attempt, Attempt]], listing: Path
-) -> Table:
-    gained = sum(new.correct for _, new in changes)
-    lost = sum(old.correct for old, _ in changes)
-    graded = max(sum(attempt.graded for attempt in after.attempts), 1)
-    return Table(
-        f"Verdicts that changed from {before.manifest.grader} to {after.manifest.grader}",
-        ["problem", "repeat", "before", "after", "answer"],
-        [
-            [
-                old.subject.id,
-                str(old.repeat),
-                old.reason,
-                new.reason,
-                (new.answer or old.answer or "")[:40],
-            ]
-            for old, new in changes[: 2 * _MOST_LISTED]
-        ],
-        [
-            f"{len(changes):,} changed: {gained:,} became correct and {lost:,} ceased to be, which "
-            f"moves accuracy by {(gained - lost) / graded * 100:+z.1f} points. See {listing}."
-        ],
-        text_columns=5,
-    )

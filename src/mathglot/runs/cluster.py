@@ -25,7 +25,7 @@ def graded_on_ray(address: str, rule: Rule, saved: Saved) -> Iterator[Record]:
             "--ray needs Ray Data. Install it with `pip install '.[ray]'` in mathglot's folder."
         ) from None
 
-    read, paths = saved.read, [file.resolve() for file in saved.files]
+    read, paths = saved.read, [file.absolute() for file in saved.files]
 
     def grade_shard(shard: dict[str, Any]) -> Iterator[dict[str, Any]]:
         try:
@@ -36,8 +36,8 @@ def graded_on_ray(address: str, rule: Rule, saved: Saved) -> Iterator[Record]:
 
     try:
         ray.init(address=address, logging_level=logging.ERROR, log_to_driver=False)
-    except (ConnectionError, ValueError) as error:
-        raise InputError(f"No Ray cluster at {address} ({error}). Check `ray status`.") from None
+    except (ConnectionError, ValueError, RuntimeError) as error:  # The last: versions differ.
+        raise InputError(f"Cannot join Ray at {address} ({error}). Check `ray status`.") from None
     try:
         context = ray.data.DataContext.get_current()
         context.execution_options.preserve_order = True

@@ -16,7 +16,7 @@ from mathglot.models.generation import GenerationConfig
 from mathglot.models.replicas import base_url
 from mathglot.records.folder import Run, read_manifest
 from mathglot.records.manifest import Manifest
-from mathglot.records.record import Record
+from mathglot.records.record import Key, Record
 from mathglot.records.writer import RunWriter, new_folder
 from mathglot.runs import resume
 from mathglot.runs.event_loop import run_to_end
@@ -56,6 +56,9 @@ class Evaluation:
             if config.use_cache:
                 folder = Path(config.use_cache).expanduser()
                 read_manifest(folder)  # Nothing is written to a folder that is not a run.
+                is_inside = folder.resolve().is_relative_to(Path(config.work_dir).resolve())
+                if "work_dir" in config.model_fields_set and not is_inside:
+                    log.warning("The work dir is unused: a resumed run stays in %s.", folder)
             else:
                 folder = new_folder(Path(config.work_dir), timestamp=not config.no_timestamp)
             self._writer = stack.enter_context(RunWriter(folder, new=not config.use_cache))
@@ -75,11 +78,15 @@ class Evaluation:
     def finish(self, on_record: Callable[[Record], None]) -> None:
         """Make every attempt that is missing or failed."""
         done = self._writer.attempts.by_key
-        jobs: list[Job] = [
-            (section, problem, key[2])
+        wanted: dict[Key, Job] = {
+            key: (section, problem, key[2])
             for section in self._sections
             for key, problem in section.attempts()
             if key not in done or not done[key].graded
+        }
+        # What failed most lately goes last, so that hopeless attempts cannot block the others.
+        jobs = [
+            wanted[k] for k in sorted(wanted, key=lambda k: done[k].offset if k in done else -1)
         ]
         if not jobs:
             return
@@ -107,15 +114,19 @@ class Evaluation:
         if changes and not self.config.rerun_review:
             raise InputError(
                 f"Cannot resume {self._writer.folder} with changed settings: {'; '.join(changes)}. "
-                "Restore them, or start a new run. --rerun-review reuses the replies regardless."
+                "Restore them, or start a new run. --rerun-review mixes old replies with new ones "
+                "regardless, and the report then says so."
             )
         self.manifest.created, self.manifest.sent = old.created, old.sent
         self.manifest.notes = old.notes
+        if not self.config.model_id:
+            same = old.settings["model"] == self.config.model
+            self.manifest.model = old.model if same else f"{old.model}+{self.manifest.model}"
         if mixed := [change for change in changes if not change.startswith("grader")]:
             self.manifest.notes.append(f"Replies were reused although {'; '.join(mixed)}.")
         resume.grade_held(self._writer, self._grader)
         if self.config.rerun_review:
-            planned = {key for section in self._sections for key, _ in section.attempts()}
+            planned = {key: p for section in self._sections for key, p in section.attempts()}
             resume.grade_again(self._writer, self.run, self._grader, planned)
 
     def _model(self, requests: int) -> Model:

@@ -3,7 +3,7 @@
 import hashlib
 import json
 import math
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
@@ -112,6 +112,9 @@ def _section(
     problems = [p for subset in subsets.values() for p in subset[: _count(config.limit, subset)]]
     if not problems:
         raise InputError(f"Nothing is left of {benchmark.name}. Raise limit, or widen the subsets.")
+    (name, uses), *_ = Counter(problem.id for problem in problems).most_common(1)
+    if uses > 1:
+        raise InputError(f"The data has {name} more than once. Remove the second copy of its file.")
     via_tool = config.answer_via == "tool"
     prompt = build_prompt(
         benchmark,
@@ -176,7 +179,8 @@ def _refuse_unused(config: TaskConfig, sections: Sequence[Section]) -> None:
     unused = [name for name in config.languages if (language_code(name) or name) not in codes]
     unused += [name for name in config.levels if name.lower() not in levels]
     if unused:
-        raise InputError(f"None of the chosen problems is in {unused[0]!r}. Remove it.")
+        held = ", ".join([*sorted(codes), *sorted(filter(None, levels))])
+        raise InputError(f"None of the chosen problems is in {unused[0]!r}. They are in: {held}.")
 
 
 def _digest(texts: Iterable[str]) -> str:

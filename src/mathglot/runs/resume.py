@@ -1,10 +1,12 @@
 """Taking up an earlier run."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from mathglot.config.sources import given
+from mathglot.benchmarks import Problem
+from mathglot.config.sources import given, overlaid
 from mathglot.config.task import TaskConfig
 from mathglot.errors import InputError
 from mathglot.grading.grader import Grader
@@ -22,14 +24,14 @@ _SHAPING = ("datasets", "languages", "levels", "dataset_args", "data_dir")
 
 
 def with_stored_settings(config: TaskConfig) -> TaskConfig:
-    """`--use-cache RUN` without a model takes the run's own settings for all that is not given."""
-    if config.model or not config.use_cache:
+    """`use_cache` takes the run's settings for all that is not given, unless a whole task is."""
+    if not config.use_cache or (config.model and config.datasets):
         return config
     stored = read_manifest(Path(config.use_cache).expanduser()).settings
-    kept = {name: value for name, value in stored.items() if name not in given(config)}
-    for name in (name for name, value in kept.items() if HIDDEN in str(value)):
+    config = overlaid(TaskConfig(**stored), config)
+    for name in (name for name, value in given(config).items() if HIDDEN in str(value)):
         raise InputError(f"The run's {name} held a secret, which is not stored. Give it again.")
-    return TaskConfig(**kept, **given(config))
+    return config
 
 
 def changes(old: Manifest, new: Manifest) -> list[str]:
@@ -78,12 +80,15 @@ def grade_held(writer: RunWriter, grader: Grader) -> None:
     writer.drop_held()
 
 
-def grade_again(writer: RunWriter, run: Run, grader: Grader, planned: Collection[Key]) -> None:
+def grade_again(
+    writer: RunWriter, run: Run, grader: Grader, planned: Mapping[Key, Problem]
+) -> None:
     """Give every reply a new verdict. Those that the settings now leave out are set aside."""
     if outside := [attempt for attempt in run.attempts if attempt.key not in planned]:
         write_whole(next(_spare_names(run.folder)), map(encode, run.records(outside)))
-    inside = (attempt for attempt in run.attempts if attempt.key in planned)
-    writer.replace_records(graded(grader, run.records(inside)))
+    inside = run.records(attempt for attempt in run.attempts if attempt.key in planned)
+    # A gold may have been mended since.
+    writer.replace_records(graded(grader, (replace(r, problem=planned[r.key]) for r in inside)))
 
 
 def _spare_names(folder: Path) -> Iterator[Path]:

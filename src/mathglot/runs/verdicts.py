@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from mathglot.benchmarks import BENCHMARKS, tool
 from mathglot.checker import Verdict, has_final_box
-from mathglot.grading.grader import Grader, Ruling
+from mathglot.grading.grader import Grader, Ruling, Submission
 from mathglot.grading.written_in import written_in
 from mathglot.records.record import Record
 
@@ -18,23 +18,20 @@ def rule_on(grader: Grader, record: Record) -> Ruling:
     problem, completion = record.problem, record.completion
     if completion.error is not None:
         return Verdict(False, "failed", None, "run")
-    language = problem.language
-    if completion.tool_calls is None:
-        text = completion.reply
-        still_thinking = text.rfind("<think>") > text.rfind("</think>")
-        if completion.cut_off and (still_thinking or not has_final_box(text)):
-            return Verdict(False, "truncated", None, "run")
-    elif submission := _submission(record):
-        text, is_number = submission
-        language = "en" if is_number else language
-    else:
+    reply = completion.reply if completion.tool_calls is None else _submission(record)
+    if reply is None:
         return Verdict(False, "truncated" if completion.cut_off else "no_answer", None, "run")
+    if completion.cut_off and isinstance(reply, str):
+        still_thinking = reply.rfind("<think>") > reply.rfind("</think>")
+        if still_thinking or not has_final_box(reply):
+            return Verdict(False, "truncated", None, "run")
+    language, erratum = problem.language, problem.erratum
     return grader.grade(
-        problem.answer, text, lang=language, integer=problem.integer, erratum=problem.erratum
+        problem.answer, reply, lang=language, integer=problem.integer, erratum=erratum
     )
 
 
-def _submission(record: Record) -> tuple[str, bool] | None:
+def _submission(record: Record) -> Submission | None:
     """The first well-formed call, which is the one that would end an episode."""
     benchmark = BENCHMARKS.get(record.benchmark)
     for call in record.completion.tool_calls or ():
@@ -47,10 +44,8 @@ def _submission(record: Record) -> tuple[str, bool] | None:
 
 
 def with_verdict(record: Record, verdict: Verdict) -> Record:
-    reply, language = record.completion.reply, record.problem.language
-    closed, _, rest = reply.rpartition("</think>")
-    answer, _, unclosed = rest.partition("<think>")
-    thinking = record.completion.reasoning or closed + unclosed
+    thinking, answer = record.completion.thinking_and_answer()
+    language = record.problem.language
     return replace(
         record,
         verdict=verdict,

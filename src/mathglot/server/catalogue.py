@@ -53,7 +53,8 @@ class Catalogue:
         if name:
             raise HTTPException(404, f"No environment {name[:80]!r} here. Served: {served}.")
         if len(self.environments) > 1:
-            raise HTTPException(400, f"Name one of {served}, as in /NAME/tasks or X-Deployment.")
+            ways = "as in /NAME/tasks, X-Deployment or TRL's env_name"
+            raise HTTPException(400, f"Name one of {served}, {ways}.")
         return next(iter(self.environments.values()))
 
     async def list_environments(self, _: Request) -> Response:

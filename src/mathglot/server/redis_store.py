@@ -60,7 +60,9 @@ class RedisStore:
                 socket_connect_timeout=_TIMEOUT_SECONDS,
                 decode_responses=True,
             )
-        except ValueError:
+            # This connects to nothing yet, but checks the URL's options.
+            pool.make_connection()  # type: ignore[no-untyped-call]
+        except (ValueError, TypeError):
             raise InputError("Write --redis as a URL, such as redis://127.0.0.1:6379/0.") from None
         self._redis = Redis.from_pool(pool)
         self._scripts = {n: self._redis.register_script(_PRELUDE + s) for n, s in _SCRIPTS.items()}

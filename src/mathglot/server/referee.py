@@ -46,8 +46,8 @@ class Referee:
             text, is_number = json.loads(answer)
             ruling = self._grader.grade(
                 problem.answer,
-                text,
-                lang="en" if is_number else problem.language,
+                (text, is_number),
+                lang=problem.language,
                 integer=problem.integer,
                 erratum=problem.erratum,
             )

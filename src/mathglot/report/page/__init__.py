@@ -48,7 +48,7 @@ def _render(template: str, *, script: str, **values: Any) -> str:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters["percent"] = lambda share: f"{share * 100:.1f}"
+    environment.filters["percent"] = lambda share: f"{tables.hundredths(share):.1f}"
     return environment.get_template(template).render(
         script=script,
         script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),

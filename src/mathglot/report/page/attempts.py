@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from mathglot.analysis.accuracy import grouped
-from mathglot.analysis.summarise import REASONS, language_order
+from mathglot.analysis.summarise import REASONS, language_order, level_rank
 from mathglot.analysis.summary import RunSummary
 from mathglot.files.unicode import to_json
 from mathglot.languages import languages
@@ -82,7 +82,7 @@ def _problems_in_turn(attempts: Sequence[Attempt]) -> Iterator[list[Attempt]]:
     """Each problem's attempts, whole items together, with benchmarks and levels taking turns."""
     strata = grouped(attempts, lambda a: (a.subject.benchmark, a.subject.level or ""))
     queues = []
-    for _, stratum in sorted(strata.items()):
+    for _, stratum in sorted(strata.items(), key=lambda each: (each[0][0], level_rank(each[0][1]))):
         items = grouped(stratum, lambda attempt: attempt.subject.item)
         queues.append([items[name] for name in sorted(items, key=lambda name: (len(name), name))])
     for item in filter(None, itertools.chain.from_iterable(itertools.zip_longest(*queues))):
@@ -99,10 +99,10 @@ def _answer(attempt: Attempt) -> str | None:
 def _texts(record: Record) -> tuple[str, str]:
     """The reply and the thinking."""
     completion = record.completion
-    thinking, _, reply = completion.reply.rpartition("</think>")
+    thinking, reply = completion.thinking_and_answer()
     calls = [f"{call['name']}({call['arguments']})" for call in completion.tool_calls or ()]
     shown = "\n".join(filter(None, [completion.error, reply.strip(), *calls]))
-    return shown, completion.reasoning or thinking.replace("<think>", "", 1).strip()
+    return shown, thinking.strip()
 
 
 def _clipped(text: str, longest: int) -> str:

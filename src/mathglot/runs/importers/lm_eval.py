@@ -4,9 +4,11 @@ import json
 import re
 from collections.abc import Iterator
 from functools import partial
+from itertools import groupby
 from pathlib import Path
 from typing import Any
 
+from mathglot.errors import InputError
 from mathglot.files.objects import json_lines
 from mathglot.models.completion import Completion
 from mathglot.records.record import Record
@@ -21,6 +23,12 @@ def recognise(path: Path) -> Saved | None:
     files = [file for file in candidates if file.suffix == ".jsonl"]
     if not files or "resps" not in next(json_lines(files[0]), (0, {}))[1]:
         return None
+    for _, (first, *later) in groupby(sorted(files, key=_task), _task):
+        if later and first.parent == later[0].parent:
+            raise InputError(
+                f"{first.name} and {later[0].name} are two runs of one task, whose settings may "
+                "differ. Put the files of one run in a folder of their own."
+            )
     tasks = (_MGSM.fullmatch(_task(file)) for file in files)
     one_protocol = len({task["protocol"] for task in tasks if task}) == 1
     return Saved(

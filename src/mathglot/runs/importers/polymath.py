@@ -28,8 +28,10 @@ def _read(path: Path) -> Iterator[Record]:
         with expecting("PolyMath's output", path, number):
             index = int(row["idx"].rpartition("-")[2])
             problem = identified("polymath", subset, index, row["question"], row["answer"])
+            is_missing = row["answer_pred"] is None and not row.get("thinking_pred")
             completion = Completion(
                 reply=str(row["answer_pred"] or ""),
                 reasoning=str(row.get("thinking_pred") or "") or None,
+                error=f"{path}, line {number} has no reply." if is_missing else None,
             )
         yield Record(benchmark="polymath", problem=problem, completion=completion)

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from mathglot.benchmarks import BENCHMARKS, Problem, polymath
 from mathglot.errors import InputError
+from mathglot.files.solutions import gold_of
 from mathglot.languages import language_code
 from mathglot.records.record import Record
 
@@ -46,7 +47,7 @@ def identified(benchmark: str, subset: str, index: int, question: str, gold: str
     known = BENCHMARKS.get(benchmark)
     translated = len(known.languages) > 1 if known else subset not in ("main", "default")
     name = f"{benchmark}-{subset}-{index}" if translated else f"{benchmark}-{index}"
-    gold = gold.rpartition("####")[2].strip()
+    gold = gold_of(gold)
     return Problem(
         id=name,
         item=f"{benchmark}-{index}" if known else name,

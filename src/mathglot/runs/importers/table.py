@@ -24,7 +24,8 @@ def shards(path: Path, layout: Layout) -> Saved:
         )
         raise InputError(f"{path} holds no replies. {hint}")
     name = name_for(path.resolve())
-    return Saved(name, files, partial(_read, name, layout))
+    root = path.absolute() if path.is_dir() else path.absolute().parent
+    return Saved(name, files, partial(_read, name, layout, root))
 
 
 def _is_shard(path: Path) -> bool:
@@ -33,9 +34,10 @@ def _is_shard(path: Path) -> bool:
     return path.suffix.lower() in SUFFIXES and path.is_file() and not hidden and not in_a_run
 
 
-def _read(name: str, layout: Layout, path: Path) -> Iterator[Record]:
+def _read(name: str, layout: Layout, root: Path, path: Path) -> Iterator[Record]:
+    place = path.absolute().relative_to(root).as_posix()
     for row in read_table(path, ["answer", "response"], layout):
-        problem = problem_from(row)
+        problem = problem_from(row, place)
         lacks_question = "question" in row.cells and not problem.question
         if not row.cells["response"] and (lacks_question or not problem.answer):
             raise InputError(
