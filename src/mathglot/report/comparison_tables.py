@@ -82,14 +82,14 @@ def comparison(found: Comparison, title: str, first: str, second: str) -> Table:
     several = len(found.languages) > 1
     contrasts = {**(found.languages if several else {}), OVERALL: found.accuracy}
     contrasts |= {"DW-ACC": found.dw_acc} if found.dw_acc else {}
-    notes = []
+    shares, notes = [f"{first} %", f"{second} %"], []
     for name, gained in ((second, True), (first, False)):
         if flips := [f.problem for f in found.flipped if (f.after > f.before) == gained]:
             notes.append(f"Solved only by {name} ({len(flips):,}): {listed(flips)}.")
     return Table(
         f"{title}: {second} minus {first}, on shared problems"
         + "; each language's p is Holm-corrected" * several,
-        ["language", "problems", f"{first} %", f"{second} %", "difference", "p", "detectable"],
+        ["language", "problems", *shares, "difference", "p", "smallest detectable"],
         [row(name, contrast) for name, contrast in contrasts.items()],
         notes,
     )
