@@ -5,7 +5,7 @@ The stages, in the order that `pipeline` runs them:
 1. `find` picks the span of the reply that holds the answer, from `boxes` or `phrases`.
 2. `read` makes it a `tree`: `notation` flattens it, `scanner` cuts it into `tokens` (with
    `numerals`, `spelled` and `latin`), `sentence` and `choose` set the words aside, and `parser`
-   does the rest.
+   (with `cursor` and `shorthand`) does the rest.
 3. `compare` matches the trees: `forms` and `labels` for their shape, `regions` for intervals,
    `expressions` for values, which `evaluate` and `exact` compute within `limits`.
 """

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from itertools import islice
 
-from mathglot.checker.limits import MAX_TOKENS, Refusal, too_costly
+from mathglot.checker.limits import MAX_ANSWER_CHARS, MAX_TOKENS, Refusal, too_costly
 from mathglot.checker.spans import (
     ALPHANUMERIC,
     DIGIT,
@@ -44,7 +44,7 @@ def boxed(text: str, vocabulary: Vocabulary, several: bool) -> tuple[Span, ...]:
     # Looking further back costs a scan of the reply, so first see whether a box is near.
     near = "box" in text[max(start - 10 * _MAX_GAP, 0) : start]
     for earlier_start, earlier_end, earlier in islice(backwards, _MAX_BOXES) if near else ():
-        if not 0 <= start - earlier_end <= _MAX_GAP:
+        if not 0 <= start - earlier_end <= _MAX_GAP or end - earlier_start > MAX_ANSWER_CHARS:
             break
         if earlier not in contents:
             if several and "," in content:
@@ -143,11 +143,15 @@ def _alternative(tail: str, vocabulary: Vocabulary) -> str | None:
     noun, rest = tail[:start].strip(_BEFORE_WORD + "."), tail[rival.end() :].lstrip(MARKUP)
     if noun:
         return rival["value"] if rest.startswith(noun) else None
-    following = vocabulary.words.match(rest, 0)
     if not rest[:1].isalpha():
-        return rival["value"] if rest[:1] in ",.。।" else None
-    is_unit = following and following[0].role in ("unit", "symbol")
-    return None if rival["word"] or is_unit else tail[rival.start("value") :]
+        return rival["value"] if rest[:1] in ",.?!。।" else None
+    following = vocabulary.words.match(rest, 0)
+    role = following[0].role if following else ""
+    works_it_out = role != "condition" and DIGIT.search(SENTENCE_END.split(rest)[0])  # 7 rows of 8
+    converts = following and role in ("unit", "symbol") and following[0].meaning != "count"
+    if rival["word"] or converts or works_it_out:
+        return None
+    return tail[rival.start("value") :]
 
 
 def _side_by_side(gap: str, vocabulary: Vocabulary, several: bool) -> bool:

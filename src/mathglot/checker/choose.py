@@ -29,7 +29,7 @@ def choose(runs: list[Run], plain: Plain, pick: Pick, style: Style) -> Choice | 
     """None if the text states no value at all."""
     conditions = _conditions(runs)
     stated = [run for run in runs if run not in conditions] or runs
-    stated = [run for run in stated if not (_is_article(run) or _is_heading(run))]
+    stated = _without_articles([run for run in stated if not _is_heading(run)])
     if not stated:
         return None
     affirmed = [run for run in stated if not _is_denied(run)]
@@ -80,6 +80,16 @@ def _is_spelled(run: Run) -> bool:
 
 def _has_digit(token: Token) -> bool:
     return any(map(str.isdecimal, token.text))
+
+
+def _without_articles(runs: list[Run]) -> list[Run]:
+    kept = []
+    for run in runs:
+        if _is_article(run):
+            run.after[:0] = run.before  # in "since one box holds 3", the 3 still follows "since"
+        else:
+            kept.append(run)
+    return kept
 
 
 def _is_article(run: Run) -> bool:

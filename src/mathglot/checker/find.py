@@ -139,12 +139,9 @@ def _conclusion(text: str, vocabulary: Vocabulary, numeric: bool) -> str:
     if len(starts) > 1 and not _WORD.search(text, start, at) and at - starts[-2] < 40:
         start = starts[-2]  # a bare value on its own line may be one of a list
     previous = starts[-2] if len(starts) > 1 else floor
-    guesses = (text[previous:start], text[start:at])  # "It could be 11. It could also be 12."
-    if (
-        start > previous
-        and at - previous < _MAX_CLAUSE
-        and all("doubt" in vocabulary.roles_in(guess) for guess in guesses)
-    ):
-        start = previous
+    if start > previous and at - previous < _MAX_CLAUSE:
+        sentences = (text[start:at], text[previous:start])
+        if all("doubt" in vocabulary.roles_in(sentence) for sentence in sentences):
+            start = previous  # "It could be 11. It could also be 12."
     end = SENTENCE_END.search(text, at, at + 80)
     return text[start : end.start() if end else at + 80].lstrip().removeprefix("- ")

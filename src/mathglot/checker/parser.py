@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 from fractions import Fraction
 
-from mathglot.checker.limits import MAX_DEPTH, MAX_ITEMS, Refusal, too_costly, unreadable
+from mathglot.checker.cursor import END, Cursor
+from mathglot.checker.limits import MAX_ITEMS, too_costly, unreadable
 from mathglot.checker.shorthand import COUNTING, counting, determinant, progression
 from mathglot.checker.tokens import RELATIONS, Token
 from mathglot.checker.tree import (
@@ -19,8 +20,8 @@ from mathglot.checker.tree import (
     walk,
 )
 
-_END = Token("word", "the end", 0, 0, role="stop")
 _ACCENTS = frozenset({"\\overline", "\\hat", "\\widehat", "\\vec", "\\tilde", "\\overrightarrow"})
+_ENCLOSURES = {"|": ("abs", "|"), "⌊": ("floor", "⌋"), "⌈": ("ceil", "⌉")}
 _INVERSES = {"sin": "arcsin", "cos": "arccos", "tan": "arctan", "cot": "arccot"}
 _STARTS_COUNTING = frozenset({"{", "_", "^", *COUNTING})
 _NOT_FACTORS = frozenset({"\\mod", "\\pmod", "\\over", "\\choose"})
@@ -32,49 +33,21 @@ _BINARY_NAMES = {"\\over": "/", "\\choose": "binom", "\\mod": "mod"}
 def parse(tokens: Sequence[Token]) -> Node:
     parser = _Parser(tokens)
     node = parser.relation()
-    if parser.token is not _END:
+    if parser.token is not END:
         raise parser.unexpected()
     if "…" in parser.texts and any(part is UNREAD for part in walk(node)):
         raise unreadable("the dots in it follow no pattern that is read")
     return node
 
 
-class _Parser:
+class _Parser(Cursor):
     def __init__(self, tokens: Sequence[Token]) -> None:
-        self.pending = [_END, _END, *reversed(tokens)]
-        self.token = self.pending.pop()
-        self.depth = 0
+        super().__init__(tokens)
         self.texts = {token.text for token in tokens}
         self.colon_divides = {":", "*"} <= self.texts and "⦃" not in self.texts
         """`12 : 4 · 3` is a calculation, as much of Europe writes it, and not a ratio."""
         self.bar_closes = False
         """The next `|` ends an absolute value or a set's element, and starts nothing."""
-
-    def take(self) -> Token:
-        token = self.token
-        self.token = self.pending.pop() if len(self.pending) > 1 else _END
-        return token
-
-    def accept(self, text: str) -> bool:
-        if self.token.text != text:
-            return False
-        self.take()
-        return True
-
-    def expect(self, text: str) -> None:
-        if not self.accept(text):
-            raise self.unexpected()
-
-    def ahead(self, count: int) -> list[Token]:
-        return [self.token, *self.pending[:-count:-1]]
-
-    def unexpected(self) -> Refusal:
-        return unreadable(f"the parser did not expect {self.token.text[:20]}")
-
-    def deeper(self) -> None:
-        self.depth += 1
-        if self.depth > MAX_DEPTH:
-            raise too_costly(f"it nests more than {MAX_DEPTH} levels deep")
 
     def relation(self) -> Node:
         sides, ops = [self.binary()], []
@@ -233,9 +206,7 @@ class _Parser:
             case "(" | "[" | "⟨" | "{" | "⦃":
                 return self.brackets(token.text)
             case "|" | "⌊" | "⌈":
-                name, closing = {"|": ("abs", "|"), "⌊": ("floor", "⌋"), "⌈": ("ceil", "⌉")}[
-                    token.text
-                ]
+                name, closing = _ENCLOSURES[token.text]
                 (inner, *more) = self.items(bar_closes=closing == "|").args
                 self.expect(closing)
                 if closing == "|" and self.token.number:  # 1|2|3
@@ -261,26 +232,6 @@ class _Parser:
             case text if text in _ACCENTS or text in "∠△":
                 return self.symbol(f"{text.lstrip(chr(92))} {self.name()}")
         raise unreadable(f"{token.text[:20]} is not read")
-
-    def name(self) -> str:
-        """The text of a subscript or of what is under an accent."""
-        if not self.accept("{"):
-            text = self.take().text
-            while len(text) < 3 and text.isupper() and self.token.text.isupper():
-                text += self.take().text
-            return text
-        texts: list[str] = []
-        depth = 1
-        while self.token is not _END:
-            text = self.take().text
-            depth += (text == "{") - (text == "}")
-            if not depth:
-                return "".join(texts)
-            texts.append(text.strip("{}"))
-        raise self.unexpected()
-
-    def subscript(self) -> str:
-        return "_" + self.name() if self.accept("_") else ""
 
     def symbol(self, name: str) -> Node:
         name += self.subscript()

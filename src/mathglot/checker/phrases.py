@@ -33,9 +33,7 @@ _HEADING = re.compile(r"[\s*]*(?:\d+[.)]\s+\S|[^\s\d$\\(\[{€£¥₹+−-])")
 _WORKING = re.compile(r"[\s*$]*(?:[^\W\d_]{2,} |[^=\n]{0,60}\d ?[-+*/x×] ?\$?\d[^=\n]{0,60}=)")
 _BEFORE_NUMBER = re.compile(r" ?(?=[*$]*-?\d)")
 _AFTER_NUMBER = "0123456789.,/- \n*$。"
-_NUMBER_ALONE = re.compile(
-    r"[\s*$]{0,9}-?\d[\d,.]{0,20}\**(?:\. | *\n)(?=[\s*-]*(?:[^\W\d]{2}|I ))"
-)
+_NUMBER_ALONE = re.compile(r"[\s*$]{0,9}-?\d[\d,.]{0,20}\**(?:\. | *\n)(?=[\s*-]*[^\W\d]{2})")
 _NUMBERS = re.compile(r"(-?\d+(?:[.,/]\d+)*)")
 
 

@@ -11,6 +11,7 @@ from mathglot.checker.vocabulary import Lexicon, NumberWord, ends_word, within_k
 
 _MAX_WORDS = 24
 _BETWEEN = re.compile(r"-| {1,3}")
+_BEFORE_DIGITS = ("magnitude", "joiner", "offset")
 _HALF = Fraction(1, 2)
 
 
@@ -60,7 +61,7 @@ def _next_word(
 ) -> tuple[NumberWord, int] | None:
     start = _skip_space(text, end) if words else end
     if "0" <= text[start : start + 1] <= "9":
-        if text.startswith("-", end) or not (words and words[-1].kind in ("magnitude", "joiner")):
+        if text.startswith("-", end) or not (words and words[-1].kind in _BEFORE_DIGITS):
             return None
         number, end = read_digits(text, start, style, in_list=False)
         return NumberWord("digits", number.value), end
@@ -86,17 +87,19 @@ def _value(words: Sequence[NumberWord]) -> Rational | None:
     kinds = [word.kind for word in words]
     if kinds[0] in ("joiner", "point") or kinds[-1] in ("joiner", "point"):
         return None
+    if kinds[:2] in (["offset", "number"], ["offset", "digits"]):
+        return _whole([NumberWord("digits", words[0].value + words[1].value), *words[2:]])
     if "point" in kinds:
         point = kinds.index("point")
         return _decimal(words[:point], words[point + 1 :])
-    if kinds[-1] == "part":
-        return _fraction(words[:-1], words[-1].value)
-    if len(words) > 2 and words[-2].value == _HALF and kinds[-1] == "magnitude":
-        count = _fraction(words[:-2], _HALF)
-        return count and count * words[-1].value
     language = words[0].language
     if kinds[0] == "magnitude" and language and language.magnitude_first:
         words = _counts_first(words)
+    if words[-1].kind == "part":
+        return _fraction(words[:-1], words[-1].value)
+    if len(words) > 2 and words[-2].value == _HALF and words[-1].kind == "magnitude":
+        count = _fraction(words[:-2], _HALF)
+        return count and count * words[-1].value
     return _whole(words)
 
 

@@ -36,7 +36,7 @@ class Word(NamedTuple):
 
 
 class NumberWord(NamedTuple):
-    kind: Literal["digits", "number", "magnitude", "part", "joiner", "point"]
+    kind: Literal["digits", "number", "magnitude", "part", "offset", "joiner", "point"]
     value: Rational = 0
     language: Language | None = None
 
@@ -167,6 +167,8 @@ def _number_words(language: Language) -> Iterator[tuple[str, NumberWord]]:
         yield spelling, NumberWord("magnitude", int(value), language)
     for value, spelling in _pairs(language.parts):
         yield spelling, NumberWord("part", Fraction(1, int(value)), language)
+    for value, spelling in _pairs(language.offsets):
+        yield spelling, NumberWord("offset", Fraction(value), language)
     yield from ((_key(word), NumberWord("joiner")) for word in language.joiners)
     yield from ((_key(word), NumberWord("point")) for word in language.points)
 

@@ -2,7 +2,7 @@
 
 import tomllib
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
 from types import MappingProxyType
@@ -38,6 +38,8 @@ class Language:
     """Number words that multiply, by value: "hundred", "lakh", "万"."""
     parts: Spellings
     """Words for fractions, by denominator: "half", "thirds"."""
+    offsets: Spellings = field(default_factory=dict)
+    """Words that add a fraction to the number after them, by value: "সাড়ে তিন" is 3½."""
     joiners: tuple[str, ...] = ()
     """What may stand inside a number: the "and" of "a hundred and five"."""
     points: tuple[str, ...] = ()
