@@ -94,7 +94,8 @@ def _value(words: Sequence[NumberWord]) -> Rational | None:
         return _decimal(words[:point], words[point + 1 :])
     language = words[0].language
     if kinds[0] == "magnitude" and language and language.magnitude_first:
-        words = _counts_first(words)
+        counted = len(words) - 2 * (kinds[-2:] == ["joiner", "part"])  # "milioni na nusu"
+        words = [*_counts_first(words[:counted]), *words[counted:]]
     if words[-1].kind == "part":
         return _fraction(words[:-1], words[-1].value)
     if len(words) > 2 and words[-2].value == _HALF and words[-1].kind == "magnitude":
@@ -129,6 +130,8 @@ def _fraction(before: Sequence[NumberWord], part: Rational) -> Rational | None:
     """Two thirds; two and a half; hai triệu rưỡi. But "3 quarters" are coins."""
     if not before:
         return part if part == _HALF else None
+    if before[0].kind == "joiner":
+        return None
     joined = before[-1].kind == "joiner"
     count = _whole(before[:-1] if joined else before)
     if count is None:
