@@ -122,10 +122,11 @@ def _vocabulary(code: str) -> Vocabulary:
     for language in dict.fromkeys([own, english, *languages().values()]):
         trusted = language in (own, english)
         # Short Latin words mean too many things: "car" is French for because, "due" Italian for 2.
-        for spelling, word in _words(language):
+        its_words, its_numbers = _spellings(language)
+        for spelling, word in its_words:
             if trusted or not spelling.isascii() or len(spelling) > 4 or word.role in ("or", "and"):
                 words.setdefault(spelling, word)
-        for spelling, number in _number_words(language):
+        for spelling, number in its_numbers:
             large = number.kind == "magnitude" and number.value >= 1000
             if trusted or not spelling.isascii() or (large and spelling not in words):
                 numbers.setdefault(spelling, number)
@@ -146,6 +147,12 @@ def number_words(code: str) -> Lexicon[NumberWord]:
 
 def every_spelling(role: str) -> set[str]:
     return {_key(word) for language in languages().values() for word in language.cues.get(role, ())}
+
+
+@cache
+def _spellings(language: Language) -> tuple[list[tuple[str, Word]], list[tuple[str, NumberWord]]]:
+    """Kept, since every language's vocabulary goes through those of all the others."""
+    return list(_words(language)), list(_number_words(language))
 
 
 def _words(language: Language) -> Iterator[tuple[str, Word]]:
