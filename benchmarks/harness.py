@@ -43,8 +43,10 @@ def megabytes(environment):
     return subprocess.check_output(command, text=True).split()[0]
 
 
-def median_of(count, *command, **options):
-    return sorted(measure(*command, **options) for _ in range(count))[count // 2]
+def medians(*commands):
+    """Of eleven runs each, taken in turns, since a machine's speed drifts."""
+    rounds = [[measure(*command) for command in commands] for _ in range(11)]
+    return [sorted(costs)[5] for costs in zip(*rounds, strict=True)]
 
 
 def main(args, folder, url):
@@ -56,11 +58,9 @@ def main(args, folder, url):
     task = ["eval", "--model", "instant", "--api-url", f"{url}/v1", "--api-key", "EMPTY"]
     task += ["--datasets", "mgsm", "--eval-batch-size", 64, "--work-dir", folder / "outputs"]
     ours = args.install / "bin/mathglot" if args.install else MATHGLOT
-    floor = median_of(7, ours.with_name("python"), HERE / "bare_client.py", route, prompts)
-    costs = {
-        "bare aiohttp client": (floor, None),
-        "mathglot": (median_of(7, ours, *task), args.install),
-    }
+    bare = [ours.with_name("python"), HERE / "bare_client.py", route, prompts]
+    floor, whole, asking = medians(bare, [ours, *task], [ours, "--help"])
+    costs = {"bare aiohttp client": (floor, None), "mathglot": (whole, args.install)}
     peer = {"cwd": folder, "env": OFFLINE | {"HOME": str(folder)}}
     if args.lm_eval:
         model = f"model=instant,base_url={route},num_concurrent=64,tokenized_requests=False"
@@ -81,7 +81,7 @@ def main(args, folder, url):
             for name, (c, place) in costs.items()
         ],
     )
-    print(f"mathglot --help: {median_of(7, ours, '--help').wall:.2f} s")
+    print(f"mathglot --help: {asking.wall:.2f} s")
 
 
 if __name__ == "__main__":
