@@ -19,7 +19,7 @@ import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from statistics import fmean
+from statistics import fmean, median
 
 from mathglot.checker import check, explain
 
@@ -168,10 +168,11 @@ def start_up() -> None:
     script = (
         "import time; a = time.process_time(); from mathglot import check; b = time.process_time();"
         "check('1', 'The answer is 1.'); c = time.process_time();"
-        "print(f'\\nImport {(b - a) * 1e3:.0f} ms, first check {(c - b) * 1e3:.0f} ms')"
+        "print(b - a, c - b)"
     )
-    sys.stdout.flush()
-    subprocess.run([sys.executable, "-c", script], check=True)
+    runs = [subprocess.check_output([sys.executable, "-c", script]).split() for _ in range(11)]
+    importing, first = (median(map(float, times)) for times in zip(*runs, strict=True))
+    print(f"\nImport {importing * 1e3:.0f} ms, first check {first * 1e3:.0f} ms; medians of 11")
 
 
 def main() -> None:

@@ -1,10 +1,8 @@
 """What mathglot knows about each language. Adding a language is adding one TOML file here."""
 
-import tomllib
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cache
-from pathlib import Path
 from types import MappingProxyType
 from typing import Any
 
@@ -64,6 +62,9 @@ class Language:
 @cache
 def languages() -> Mapping[str, Language]:
     """Every language by its code, English first."""
+    import tomllib
+    from pathlib import Path
+
     paths = sorted(Path(__file__).parent.glob("*.toml"), key=lambda p: (p.stem != "en", p.stem))
     rows = {path.stem: _frozen(tomllib.loads(path.read_text(encoding="utf-8"))) for path in paths}
     return MappingProxyType({code: Language(code=code, **row) for code, row in rows.items()})
