@@ -1,4 +1,4 @@
-"""Real parts on loopback, for the tests and the benchmarks."""
+"""Real parts on loopback, for the tests."""
 
 import importlib
 import os

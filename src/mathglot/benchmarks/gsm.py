@@ -37,7 +37,8 @@ def read(source: Source, selection: Selection) -> list[Problem]:
     rows = (row for path in paths for row in read_table(path, ["question", "answer"]))
     problems = []
     for index, row in enumerate(rows):
-        answer = row.text("answer")
+        written = row.text("answer")
+        gold = gold_of(written)
         name = f"{source.name}-{index}" if split == "test" else f"{source.name}-{split}-{index}"
         problems.append(
             Problem(
@@ -45,9 +46,9 @@ def read(source: Source, selection: Selection) -> list[Problem]:
                 item=name,
                 language="en",
                 question=row.text("question"),
-                answer=gold_of(answer).replace(",", ""),
+                answer=gold.replace(",", ""),
                 integer=True,
-                solution=answer if gold_of(answer) != answer else None,
+                solution=written if gold != written else None,
             )
         )
     return problems

@@ -31,13 +31,11 @@ def problem_from(row: Row, place: str = "") -> Problem:
 
     `place` tells shards apart whose files have the same name.
     """
-    question, gold, language = (
-        row.text("question").strip(),
-        row.text("answer"),
-        row.text("language"),
-    )
+    question, language = row.text("question").strip(), row.text("language")
+    written = row.text("answer")
+    gold = gold_of(written)
     # Without an id, one made from the content lets two files be compared in any order.
-    content = f"{question}\n{gold}" if question else f"{place or row.path.name}\n{row.number}"
+    content = f"{question}\n{written}" if question else f"{place or row.path.name}\n{row.number}"
     digest = hashlib.sha256(content.encode(errors="replace")).hexdigest()[:12]
     name = row.text("id").strip() or digest
     return Problem(
@@ -46,9 +44,9 @@ def problem_from(row: Row, place: str = "") -> Problem:
         language=language,
         level=row.text("level").strip().casefold() or None,
         question=question,
-        answer=gold_of(gold),
+        answer=gold,
         integer=row.text("integer").strip().casefold() in _yes(),
-        solution=gold if gold_of(gold) != gold else None,
+        solution=written if gold != written else None,
     )
 
 

@@ -14,6 +14,12 @@ class MissingDataError(InputError):
     """A benchmark's files cannot be had."""
 
 
+def data_folder(given: str | Path | None) -> Path | None:
+    """The folder with a subfolder for each benchmark, if the user has named one."""
+    root = given or os.environ.get("MATHGLOT_DATA")
+    return Path(root).expanduser() if root else None
+
+
 def locate(source: Source, selection: Selection) -> Path:
     """The folder with the benchmark's files, or the one file that the user named."""
     if selection.location:
@@ -23,10 +29,9 @@ def locate(source: Source, selection: Selection) -> Path:
         if re.fullmatch(r"\w[\w.-]*/[\w.-]+", selection.location) and not path.parent.exists():
             return _from_hub(source, selection.location)
         raise MissingDataError(f"There is no file or folder {path} for {source.name}.")
-    root = selection.data_dir or os.environ.get("MATHGLOT_DATA")
-    if not root:
+    root = data_folder(selection.data_dir)
+    if root is None:
         return _from_hub(source, source.repository)
-    root = Path(root).expanduser()
     folder = root / source.name
     return root if not folder.is_dir() and source.loose and any(root.glob(source.loose)) else folder
 

@@ -3,6 +3,8 @@
 import json
 from typing import Any
 
+from mathglot.files.cells import Number
+
 NAME = "submit_answer"
 MAX_ANSWER_LENGTH = 10_000
 
@@ -17,11 +19,8 @@ PARAMETERS = {
 }
 
 
-class Numeral(str):
-    """A JSON number as it was written, so that no answer passes through a float."""
-
-
-decode_json = json.JSONDecoder(parse_float=Numeral).decode
+# A number stays as it was written, so that no answer passes through a float.
+decode_json = json.JSONDecoder(parse_float=Number).decode
 
 
 def submitted(arguments: Any) -> tuple[str, bool]:
@@ -34,7 +33,7 @@ def submitted(arguments: Any) -> tuple[str, bool]:
         raise ValueError('The input must be {"answer": ...} with a string or a number.')
     if len(text := str(answer)) > MAX_ANSWER_LENGTH:
         raise ValueError(f"The answer is over the limit of {MAX_ANSWER_LENGTH} characters.")
-    return text, isinstance(answer, Numeral | int)
+    return text, isinstance(answer, Number | int)
 
 
 def as_function(name: str) -> dict[str, Any]:

@@ -35,7 +35,7 @@ _BEFORE_WORD = MARKUP + ",，（"
 def boxed(text: str, vocabulary: Vocabulary, several: bool) -> tuple[Span, ...]:
     if "\\" not in text:
         return ()
-    backwards = boxes(text, len(text))
+    backwards = boxes(text)
     last = next(backwards, None)
     if last is None:
         return ()
@@ -62,9 +62,9 @@ def boxed(text: str, vocabulary: Vocabulary, several: bool) -> tuple[Span, ...]:
     return (*spans, *_rival_after(text[end : end + 60], vocabulary))
 
 
-def boxes(text: str, end: int) -> Iterator[tuple[int, int, str]]:
+def boxes(text: str) -> Iterator[tuple[int, int, str]]:
     """Each box's start, end and content, from the last one back. An empty box is skipped."""
-    is_last = True
+    is_last, end = True, len(text)
     for _ in range(4 * _MAX_BOXES):
         end = text.rfind("box", 0, end)
         if end < 0:

@@ -102,7 +102,7 @@ class Calculator:
             return node.value
         self._budget.spend(4)
         if isinstance(node, Symbol):
-            return point[node.name] if node.name in point else self._symbol(node.name, point)
+            return point[node.name] if node.name in point else self._symbol(node.name)
         if isinstance(node, Measure):
             return self._value(node.args[0], point)
         if not isinstance(node, Apply):
@@ -123,7 +123,7 @@ class Calculator:
             return -args[0]
         return self._checked(self._apply(node.op, args))
 
-    def _symbol(self, name: str, point: Point) -> Value:
+    def _symbol(self, name: str) -> Value:
         if name == INFINITY.name:
             return _INFINITE
         if name in ("π", "e", "i"):

@@ -81,7 +81,7 @@ def has_final_box(response: str) -> bool:
     """Whether the last box outside the reasoning is complete."""
     text = response.rpartition("</think>")[2].partition("<think>")[0]
     try:
-        return next(boxes(text, len(text)), None) is not None
+        return next(boxes(text), None) is not None
     except Refusal:
         return False
 
@@ -90,7 +90,7 @@ def _ends_on_answer(thought: str) -> bool:
     """Whether an answer is stated near the end, with no more thinking after it."""
     tail = thought[-MAX_SENTENCE:].rstrip()
     try:
-        box = next(boxes(tail, len(tail)), None)
+        box = next(boxes(tail), None)
     except Refusal:
         return False
     if box:

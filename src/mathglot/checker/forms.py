@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import product
+from typing import TypeGuard
 
 from mathglot.checker.limits import MAX_ITEMS, too_costly
 from mathglot.checker.tree import (
@@ -37,7 +38,7 @@ def statement(node: Node) -> Statement:
     conditions: list[Node] = []
     if isinstance(node, Apply) and node.op == "where":
         node, *conditions = node.args
-    items = unpacked(node.args if is_list(node) and isinstance(node, Group) else [node])
+    items = unpacked(node.args if is_list(node) else [node])
     while len(items) > 1 and _is_condition(items[-1], items[:-1]):
         conditions.insert(0, items.pop())
     if len(items) > 1 and is_declaration(items[0]):  # x ∈ ℝ, x ≠ 1
@@ -45,7 +46,7 @@ def statement(node: Node) -> Statement:
     items = [variant for item in _spread(items) for variant in _signs(_tidy(item))]
     if len(items) > MAX_ITEMS:
         raise too_costly(f"it lists more than {MAX_ITEMS} items")
-    kind = node.kind if is_list(node) and isinstance(node, Group) else ","
+    kind = node.kind if is_list(node) else ","
     value = items[0] if len(items) == 1 else Group(kind, tuple(items))
     return Statement(value, _cases(unpacked(conditions)))
 
@@ -79,7 +80,7 @@ def unpacked(items: Sequence[Node]) -> list[Node]:
     return result
 
 
-def is_list(node: Node) -> bool:
+def is_list(node: Node) -> TypeGuard[Group]:
     return isinstance(node, Group) and node.kind in LISTS
 
 

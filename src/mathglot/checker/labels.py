@@ -108,11 +108,7 @@ def _assignments(node: Node) -> dict[Node | int, Node] | None:
 
 def arbitrary_constants(answer: Statement) -> frozenset[str]:
     """Variables that the writer was free to name: C, c_1, the k of kπ, and what is declared."""
-    items = (
-        answer.value.args
-        if is_list(answer.value) and isinstance(answer.value, Group)
-        else [answer.value]
-    )
+    items = answer.value.args if is_list(answer.value) else [answer.value]
     labels, values = zip(*map(labelled, items), strict=True)
     names = frozenset[str]().union(*map(variables, values))
     bound = frozenset[str]().union(*(variables(label) for label in labels if label))

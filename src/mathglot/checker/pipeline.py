@@ -150,7 +150,7 @@ def _together(readings: list[Reading]) -> Reading:
         return readings[0]
     items: list[Node] = []
     for node in (reading.node for reading in readings):
-        items += node.args if isinstance(node, Group) and is_list(node) else [node]
+        items += node.args if is_list(node) else [node]
     distinct = tuple(dict.fromkeys(items))
     written = ", ".join(reading.written for reading in readings)
     return Reading(Group(",", distinct) if len(distinct) > 1 else distinct[0], written)

@@ -1,6 +1,5 @@
 """List, show, download, export or audit benchmarks."""
 
-import os
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -54,7 +53,7 @@ def _list(args: Namespace) -> str:
     """Name the built-in benchmarks, and say which the data folder has."""
     from mathglot.report import data_tables
 
-    return data_tables.listing(args.data_dir or os.environ.get("MATHGLOT_DATA"))
+    return data_tables.listing(args.data_dir)
 
 
 def _show(args: Namespace) -> str:
@@ -71,7 +70,7 @@ def _download(args: Namespace) -> str:
     """Copy benchmarks from the hub into a folder that works offline."""
     from mathglot.benchmarks import lookup, sources
 
-    root = Path(args.data_dir or os.environ.get("MATHGLOT_DATA") or "data").expanduser()
+    root = sources.data_folder(args.data_dir) or Path("data")
     lines = []
     for benchmark in list(map(lookup, args.names)):
         if benchmark.source is None:

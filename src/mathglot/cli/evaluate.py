@@ -6,13 +6,6 @@ from pathlib import Path
 from mathglot.cli import options
 from mathglot.errors import InputError
 
-_LAYOUT_FLAGS = {
-    "columns": "columns",
-    "decimal": "decimal",
-    "encoding": "encoding",
-    "lang": "language",
-}
-
 
 def configure(parser: ArgumentParser) -> None:
     parser.add_argument(
@@ -86,15 +79,12 @@ def run(args: Namespace) -> int:
     from mathglot.api import run_task
     from mathglot.config.sources import overlaid, read_settings, with_layout
     from mathglot.config.task import TaskConfig
-    from mathglot.files.columns import mapping_from
 
     flags = {name: value for name, value in vars(args).items() if value is not None}
     config = TaskConfig(**{name: flags[name] for name in flags.keys() & TaskConfig.model_fields})
     if args.config:
         config = overlaid(TaskConfig(**read_settings(args.config)), config)
-    layout = {key: flags[flag] for flag, key in _LAYOUT_FLAGS.items() if flag in flags}
-    if args.columns:
-        layout["columns"] = mapping_from(args.columns)
+    layout = {key: value for key, value in vars(options.layout(args)).items() if value}
     summaries = run_task(with_layout(config, layout))
     return 0 if all(summary.complete for summary in summaries.values()) else 1
 

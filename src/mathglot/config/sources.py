@@ -10,7 +10,6 @@ from typing import Any
 from pydantic import BaseModel
 
 from mathglot.benchmarks import lookup
-from mathglot.config.dataset_args import DatasetArgs
 from mathglot.config.task import TaskConfig
 from mathglot.errors import InputError
 from mathglot.files.text import encoding_of, read_lines
@@ -60,11 +59,8 @@ def with_layout(config: TaskConfig, layout: Mapping[str, Any]) -> TaskConfig:
     files = {name: each.name for name in config.datasets if not (each := lookup(name)).languages}
     if not files:
         raise InputError(f"--{next(iter(layout))} is for a table of your own, and none is named.")
-    arguments = dict(config.dataset_args)
-    for path, name in files.items():
-        key = name if name in arguments else path
-        arguments[key] = arguments.get(key, DatasetArgs()).model_copy(update=layout)
-    return TaskConfig(**given(config) | {"dataset_args": arguments})
+    keys = (name if name in config.dataset_args else path for path, name in files.items())
+    return overlaid(config, TaskConfig(dataset_args={key: dict(layout) for key in keys}))
 
 
 def read_settings(path: Path) -> dict[str, Any]:

@@ -71,7 +71,8 @@ class Replica:
 
 class Replicas:
     def __init__(self, urls: Sequence[str]) -> None:
-        self.all = [Replica(url, _route(url), _proxy(url)) for url in map(base_url, urls)]
+        """Each URL is as `base_url` gives it."""
+        self.all = [Replica(url, _route(url), _proxy(url)) for url in urls]
 
     def pick(self, avoid: Collection[Replica]) -> Replica:
         """The least busy one that has not failed lately."""

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from mathglot.analysis.compare import Comparison, Contrast
+from mathglot.analysis.estimates import Estimate
 from mathglot.analysis.summary import Breakdown, RunSummary, Summary
 from mathglot.records.attempt import Attempt
 from mathglot.records.folder import Run
@@ -25,21 +26,7 @@ _MOST_CHANGES = 24
 
 def overview(runs: Mapping[str, RunSummary]) -> Table:
     """A row for each run, and a column for each headline figure that any of them has."""
-    figures = {
-        name: {
-            f"{summary.title} {label}": estimate
-            for summary in run.benchmarks.values()
-            for label, estimate in {
-                "accuracy": summary.accuracy,
-                "DW-ACC": summary.dw_acc,
-                **{f"pass@{k}": each for k, each in list(summary.pass_at_k.items())[-1:]},
-                "majority": summary.majority_vote,
-            }.items()
-            if estimate
-        }
-        | ({"GSM8K minus GSM1K": run.contamination.gap} if run.contamination else {})
-        for name, run in runs.items()
-    }
+    figures = {name: _headlines(run) for name, run in runs.items()}
     columns = list(dict.fromkeys(column for row in figures.values() for column in row))
     return Table(
         "Scores, %",
@@ -49,6 +36,19 @@ def overview(runs: Mapping[str, RunSummary]) -> Table:
             for name, row in figures.items()
         ],
     )
+
+
+def _headlines(run: RunSummary) -> dict[str, Estimate]:
+    figures = {}
+    for summary in run.benchmarks.values():
+        figures[f"{summary.title} accuracy"] = summary.accuracy
+        figures[f"{summary.title} DW-ACC"] = summary.dw_acc
+        if k := max(summary.pass_at_k, key=int, default=None):
+            figures[f"{summary.title} pass@{k}"] = summary.pass_at_k[k]
+        figures[f"{summary.title} majority"] = summary.majority_vote
+    if run.contamination:
+        figures["GSM8K minus GSM1K"] = run.contamination.gap
+    return {label: estimate for label, estimate in figures.items() if estimate}
 
 
 def side_by_side(parts: Mapping[str, Summary]) -> Table:

@@ -2,11 +2,10 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from pathlib import Path
 from statistics import fmean
 
 from mathglot.benchmarks import BENCHMARKS, Selection
-from mathglot.benchmarks.sources import locate
+from mathglot.benchmarks.sources import data_folder, locate
 from mathglot.datatools.audit import Finding
 from mathglot.report.console import as_text
 from mathglot.report.tables import OVERALL, Table
@@ -17,7 +16,7 @@ _MOST_OF_A_KIND = 25
 
 
 def listing(data_dir: str | None) -> str:
-    rows = []
+    root, rows = data_folder(data_dir), []
     for name, each in BENCHMARKS.items():
         subsets = len(each.languages) * (len(each.levels) if each.weighted else 1)
         source, size = (each.source.repository, "") if each.source else ("generated", "any number")
@@ -25,13 +24,11 @@ def listing(data_dir: str | None) -> str:
             size = f"{each.published * subsets:,}"
         counts = [str(len(each.languages)), str(len(each.levels) or "")]
         rows.append([name, source, " ".join(each.splits), *counts, size])
-        if data_dir:
-            here = Selection(data_dir=Path(data_dir))
-            rows[-1].append(
-                "no" if each.source and not locate(each.source, here).is_dir() else "yes"
-            )
+        if root:
+            missing = each.source and not locate(each.source, Selection(data_dir=root)).is_dir()
+            rows[-1].append("no" if missing else "yes")
     header = ["name", "source", "splits", "languages", "levels", "test problems"]
-    header += ["at hand"] if data_dir else []
+    header += ["at hand"] if root else []
     return as_text([Table("", header, rows, text_columns=3)], [])
 
 
