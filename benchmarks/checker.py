@@ -2,37 +2,45 @@
 
     python benchmarks/checker.py [--cases DIR] [--data DIR] [--disagreements]
 
-The folders default to MATHGLOT_CASES and MATHGLOT_DATA. Sets that are not there are left out.
+The folders default to MATHGLOT_CASES and MATHGLOT_DATA. What needs a missing one is left out.
 Times are CPU times.
 """
 
 import argparse
 import json
 import logging
-import multiprocessing
 import os
 import re
-import resource
 import subprocess
 import sys
 import time
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from statistics import fmean, median
 
-from mathglot.checker import check, explain
+from fuzz_checker import slowest
 
-OWN_CASES = Path(__file__).parent.parent / "tests" / "checker" / "cases"
+from mathglot.checker import check, fingerprint, read_gold, same_text
+from mathglot.checker.compute import calculator
+
+HERE = Path(__file__).parent
+OWN_CASES = HERE.parent / "tests" / "checker" / "cases"
 sys.path.insert(0, str(OWN_CASES))
 from costly import COSTLY  # noqa: E402
 
 Case = dict[str, object]
 
 
+def load(path: Path) -> list[Case]:
+    rows = [json.loads(line) for line in path.read_text(encoding="utf-8").split("\n") if line]
+    return [row | {"strict": "strict" in path.stem} for row in rows]
+
+
 def ours(case: Case) -> bool:
-    lang, integer = case.get("lang", "en"), case.get("integer", False)
-    return check(case["gold"], case["response"], lang=lang, integer=integer).correct
+    options = {
+        name: case[name] for name in ("lang", "integer", "strict", "question") if name in case
+    }
+    return check(case["gold"], case["response"], **options).correct
 
 
 def peer(case: Case) -> bool:
@@ -42,34 +50,37 @@ def peer(case: Case) -> bool:
     return verify(parse(gold), parse(case["response"]))
 
 
-def clear_peer_caches() -> None:
-    """Of results only: its compiled patterns stay, as ours do. The checker caches no results."""
+def clear_caches(grader: Callable[[Case], bool]) -> None:
+    """Of results only: compiled patterns and language tables stay, on both sides."""
     import math_verify.parser
     import sympy.core.cache
 
+    if grader is ours:
+        read_gold.cache_clear()
+        vars(calculator._local).pop("kept", None)
+        return
     sympy.core.cache.clear_cache()
     for name in ("parse_latex_cached", "parse_expr_cached", "extract_latex"):
         getattr(math_verify.parser, name).cache_clear()
 
 
-def timed(cases: list[Case]) -> dict[Callable[[Case], bool], tuple[list[bool], float]]:
-    """Each grader's verdicts, and the seconds that one took on average."""
-    # Both build tables and patterns on first use. That is start-up, and is measured apart.
-    mine = list(map(ours, cases))
-    for case in cases[:: len(cases) // 50]:
-        peer(case)
+def timed(cases: list[Case]) -> tuple[float, float]:
+    """The seconds that a check takes us and the peer, each in a pass that starts with no cache."""
+    list(map(ours, cases))  # Both build tables on first use. That is start-up, measured apart.
+    list(map(peer, cases[:: len(cases) // 20]))
+    clear_caches(peer)
     # A machine's speed drifts, so the checker makes a whole pass after each tenth of the peer's.
-    theirs, their_time, my_times = [], 0.0, []
+    their_time, my_times = 0.0, []
     for done, case in enumerate(cases, 1):
-        clear_peer_caches()
         start = time.process_time()
-        theirs.append(peer(case))
+        peer(case)
         their_time += time.process_time() - start
         if done % (len(cases) // 10) == 0:
+            clear_caches(ours)
             start = time.process_time()
             list(map(ours, cases))
             my_times.append(time.process_time() - start)
-    return {ours: (mine, fmean(my_times) / len(cases)), peer: (theirs, their_time / len(cases))}
+    return fmean(my_times) / len(cases), their_time / len(cases)
 
 
 def score(verdicts: list[bool], cases: list[Case]) -> str:
@@ -79,89 +90,94 @@ def score(verdicts: list[bool], cases: list[Case]) -> str:
 
 
 def accuracy(paths: list[Path], *, disagreements: bool) -> None:
-    print("| Set | Rows | Right | False accepts | Unreadable | CPU a check ", end="")
-    print("| math-verify: right | False accepts | CPU a check | CPU ratio |\n" + "|---" * 10 + "|")
+    print("| Set | Rows | Right | False accepts | math-verify: right | False accepts |")
+    print("|---" * 6 + "|")
     notes = []
     for path in paths:
-        cases = [json.loads(line) for line in path.read_text(encoding="utf-8").split("\n") if line]
-        (mine, my_time), (theirs, their_time) = timed(cases).values()
-        found = [explain(c["gold"], c["response"], lang=c.get("lang", "en")) for c in cases]
-        unreadable = sum(each.verdict.reason == "unreadable" for each in found)
-        print(
-            f"| {path.stem} | {len(cases):,} | {score(mine, cases)} | {unreadable} "
-            f"| {my_time * 1e6:,.0f} µs | {score(theirs, cases)} | {their_time * 1e6:,.0f} µs "
-            f"| {their_time / my_time:.0f} |"
-        )
+        cases = load(path)
+        mine, theirs = list(map(ours, cases)), list(map(peer, cases))
+        print(f"| {path.stem} | {len(cases):,} | {score(mine, cases)} | {score(theirs, cases)} |")
         notes += [
-            f"{case['id']}: label {case['correct']}, check {a} ({each.verdict.reason}), "
-            f"math-verify {b}; gold {case['gold']!r}, reply ends {case['response'][-80:]!r}"
-            for case, a, b, each in zip(cases, mine, theirs, found, strict=True)
-            if a != case["correct"] or (a != b and path.stem == "real")
+            f"{case['id']}: label {case['correct']}, gold {case['gold'][-60:]!r}, "
+            f"reply ends {case['response'][-80:]!r}"
+            for case, verdict in zip(cases, mine, strict=True)
+            if verdict != case["correct"] and "unseen" not in path.stem
         ]
     if disagreements:
         print("", *notes, sep="\n")
 
 
-def polymath_golds(data: Path) -> None:
-    import pyarrow.parquet
+def math500(data: Path) -> None:
+    rows = load(data / "math500" / "test.jsonl")
+    right = sum(check(row["solution"], rf"\boxed{{{row['answer']}}}").correct for row in rows)
+    print(f"| MATH-500, `solution` as the gold | {right} of {len(rows)} |")
 
-    files = sorted((data / "polymath" / "en").glob("*.parquet"))
-    golds = [gold for f in files for gold in pyarrow.parquet.read_table(f)["answer"].to_pylist()]
-    own = [{"gold": gold, "response": rf"\boxed{{{gold.strip().strip('$')}}}"} for gold in golds]
-    bare = sum(check(gold, gold).correct for gold in golds)
-    print(f"\nPolyMath's {len(golds)} golds against their own text: {bare} bare, ", end="")
-    print(f"{sum(map(ours, own))} boxed; math-verify {sum(map(peer, own))} boxed")
-    distinct = sorted(set(golds))
-    crossed = [(a, b) for a in distinct for b in distinct if a != b and check(a, b).correct]
-    unlike = [pair for pair in crossed if len({re.sub("[$ ]", "", gold) for gold in pair}) > 1]
-    print(f"Pairs of differently written golds that match: {len(unlike)}", *unlike, sep="\n")
+    def pays_a_copy(row: Case, strict: bool) -> bool:
+        # Where the question spells out the gold itself, no rule can tell a copy from a solution.
+        formulas = re.findall(r"\$+([^$]+)\$", row["problem"])
+        return any(
+            check(row["answer"], rf"\boxed{{{text}}}", strict=strict, question=row["problem"])
+            for text in formulas
+            if not same_text(row["answer"], text.rstrip(",?").rpartition("=")[2])
+        )
 
-
-def costly(*, with_peer: bool) -> None:
-    def measure(case: tuple[str, str, bool]) -> tuple[float, bool]:
-        check(r"\sqrt{2}", r"\boxed{\pi}")  # the thread's first inexact value sets up mpmath
-        start = time.thread_time()
-        accepted = check(case[0], case[1]).correct
-        return time.thread_time() - start, accepted == case[2]
-
-    with ThreadPoolExecutor(4) as pool:
-        times, right = zip(*pool.map(measure, COSTLY.values()), strict=True)
-    print(f"\nCostly replies, in 4 threads: {sum(right)} of {len(right)} right, ", end="")
-    print(f"slowest {max(times) * 1e3:.0f} ms")
-    if with_peer:
-        stalled = sum(peer_stalls(gold, response) for gold, response, _ in COSTLY.values())
-        print(f"math-verify takes over 1 s of CPU, or 4 GB, on {stalled} of them")
+    strict, default = (fmean(pays_a_copy(row, rules) for row in rows) for rules in (True, False))
+    print("| Strict: MATH-500 problems that pay for a copy of any formula but the gold ", end="")
+    print(f"| {strict:.1%} (default rules: {default:.1%}) |")
 
 
-def peer_stalls(gold: str, response: str) -> bool:
-    def capped() -> None:
-        resource.setrlimit(resource.RLIMIT_CPU, (1, 1))
-        resource.setrlimit(resource.RLIMIT_AS, (4 << 30, 4 << 30))
-        peer({"gold": gold, "response": response})
+def real_replies(cases: Path) -> None:
+    real = load(cases / "real.jsonl")
+    right = (case for case in real + load(cases / "real_formats.jsonl") if case["correct"])
+    boxed = [case for case in right if "\\boxed" in case["response"]]
+    closed = [c for c in boxed if "\\boxed" in re.split("</?think>", c["response"])[-1]]
+    closed = [
+        c for c in closed if c["response"].rfind("<think>") <= c["response"].rfind("</think>")
+    ]
+    paid = fmean(ours(case | {"strict": True}) for case in closed)
+    print("| Strict: real right replies with a box outside their reasoning, still paid ", end="")
+    print(f"| {paid:.1%} of {len(closed)} ({len(boxed) - len(closed)} more box only inside it) |")
+    ratio("CPU a real reply", real)
 
-    process = multiprocessing.get_context("fork").Process(target=capped)
-    process.start()
-    process.join()
-    return process.exitcode != 0
+
+def groups_of_16(cases: Path) -> list[Case]:
+    """For each of PolyMath's formulas, its rewrite and its near miss, in 8 wordings each."""
+    wordings = ["So $@$.", "@", r"Hence \[@\]", "**Answer:** $@$", "Thus $@$ holds.", r"\(@\)"]
+    wordings += ["We get $@$, as wanted.", "$$@$$"]
+    rows = sorted(load(cases / "polymath.jsonl"), key=lambda row: row["gold"])[:64]
+    found = ((row, re.search(r"\\boxed\{(.*)\}", row["response"])) for row in rows)
+    # Spaces make the boxes differ, as a model's do, so that no cache of answers serves either side.
+    return [
+        row | {"response": wording.replace("@", rf"\boxed{{{box[1]}{' ' * count}}}")}
+        for row, box in found
+        for count, wording in enumerate(wordings)
+        if box
+    ]
 
 
-def scaling() -> None:
-    fillers = {
-        "Working, then a box": (r"Next, \(a = \frac{1}{2} + 3\), so we go on. ", r"\boxed{18}"),
-        "Working, then a phrase": ("Step: 3 + 4 = 7 apples. ", "The answer is 18."),
-        "Prose with no answer": ("Wait, let me go over it again. ", ""),
-        "A box that never closes": (r"\boxed{", ""),
-    }
-    print("\n| Reply | 100 KB | 1 MB |\n|---|---|---|")
-    for name, (filler, ending) in fillers.items():
-        cells = []
-        for size in (100_000, 1_000_000):
-            response = filler * (size // len(filler)) + ending
+def ratio(name: str, cases: list[Case]) -> None:
+    mine, theirs = timed(cases)
+    print(f"| {name} | {mine * 1e6:,.0f} µs, {theirs / mine:.0f} times less than math-verify |")
+
+
+def worst_case(seconds: float) -> None:
+    def fastest_of_3(gold: str, response: str) -> float:
+        times = []
+        for _ in range(3):
             start = time.process_time()
-            for _ in range(5):
-                check("18", response)
-            cells.append(f"{(time.process_time() - start) / 5 * 1e3:.2f} ms")
-        print(f"| {name} | {' | '.join(cells)} |")
+            check(gold, response)
+            times.append(time.process_time() - start)
+        return min(times)
+
+    known = max(fastest_of_3(gold, response) for gold, response, _ in COSTLY.values())
+    print(f"| Slowest of {len(COSTLY)} degenerate replies | {known * 1e3:.0f} ms |")
+    found = slowest(seconds)[0][0]
+    print(
+        f"| Slowest reply up to 200 KB found in {seconds:.0f} s of search | {found * 1e3:.0f} ms |"
+    )
+    start = time.process_time()
+    assert len({fingerprint(rf"\frac{{x^2+{n}}}{{\sqrt{{x+{n}}}}}") for n in range(256)}) == 256
+    print(f"| Grouping 256 distinct formulas for a vote | {time.process_time() - start:.2f} s |")
 
 
 def start_up() -> None:
@@ -172,7 +188,7 @@ def start_up() -> None:
     )
     runs = [subprocess.check_output([sys.executable, "-c", script]).split() for _ in range(11)]
     importing, first = (median(map(float, times)) for times in zip(*runs, strict=True))
-    print(f"\nImport {importing * 1e3:.0f} ms, first check {first * 1e3:.0f} ms; medians of 11")
+    print(f"| Import, and the first check | {importing * 1e3:.0f} ms, {first * 1e3:.0f} ms |")
 
 
 def main() -> None:
@@ -180,16 +196,20 @@ def main() -> None:
     parser.add_argument("--cases", type=Path, default=os.environ.get("MATHGLOT_CASES"))
     parser.add_argument("--data", type=Path, default=os.environ.get("MATHGLOT_DATA"))
     parser.add_argument("--disagreements", action="store_true", help="list the rows in dispute")
-    parser.add_argument("--peer-on-costly", action="store_true", help="takes half a minute")
+    parser.add_argument("--search", type=float, default=60, help="seconds to look for slow replies")
     args = parser.parse_args()
     logging.disable(logging.CRITICAL)
-    outside = [args.cases / f"{n}.jsonl" for n in ("real", "polymath", "hardverify") if args.cases]
-    paths = [path for path in outside if path.exists()] + sorted(OWN_CASES.glob("*.jsonl"))
+    names = ("real", "real_formats", "polymath", "hardverify") if args.cases else ()
+    outside = [args.cases / f"{name}.jsonl" for name in names]
+    paths = [*sorted(HERE.glob("unseen/*.jsonl")), *outside, *sorted(OWN_CASES.glob("*.jsonl"))]
     accuracy(paths, disagreements=args.disagreements)
+    print("\n| Measure | Result |\n|---|---|")
     if args.data:
-        polymath_golds(args.data)
-    costly(with_peer=args.peer_on_costly)
-    scaling()
+        math500(args.data)
+    if args.cases:
+        real_replies(args.cases)
+        ratio("CPU for each of 16 symbolic replies to one gold", groups_of_16(args.cases))
+    worst_case(args.search)
     start_up()
 
 

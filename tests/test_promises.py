@@ -28,7 +28,7 @@ NAMES = {
 }
 # Those before the star may be given by position.
 PARAMETERS = {
-    mathglot.check: "gold response * lang integer",
+    mathglot.check: "gold response * lang integer strict question",
     mathglot.load: "name * languages levels split seed size data_dir columns decimal "
     "encoding language",
     mathglot.run_task: "task_cfg *",
@@ -66,7 +66,7 @@ FLAGS = {
     "report": "format output",
     "serve": "train-size grader host port api-key no-auth max-episodes idle-timeout episode-log "
     f"redis workers {CHOICE} {TABLE}",
-    "check": "lang integer",
+    "check": "lang integer strict question",
     "data list": "data-dir",
     "data download": "data-dir",
     "data show": f"split size index dataset-args {CHOICE} {TABLE}",

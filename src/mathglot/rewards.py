@@ -6,7 +6,6 @@ from typing import Any
 
 from mathglot.checker import check
 from mathglot.errors import InputError
-from mathglot.files.solutions import gold_of
 
 __all__ = ["compute_score", "trl_reward"]
 
@@ -64,7 +63,7 @@ def _gold(value: Any) -> str:
         value = value[0]
     if isinstance(value, list | tuple | Mapping):
         raise InputError(f"A gold must be text or a number, not {str(value)[:80]}. Convert it.")
-    return "" if value is None else gold_of(str(value))
+    return "" if value is None else str(value).strip()
 
 
 def _text(completion: Any) -> str:

@@ -1,6 +1,7 @@
 """The functions round `check`, and the command."""
 
 import argparse
+import inspect
 import io
 import subprocess
 import sys
@@ -11,14 +12,15 @@ import pytest
 from mathglot.checker import (
     Verdict,
     check,
-    explain,
-    has_final_box,
-    is_readable,
+    fingerprint,
+    is_complete,
     numbers_in,
-    same_answer,
+    read_gold,
+    said,
     same_text,
-    without_reasoning,
+    trace,
 )
+from mathglot.checker.reply import opened_reasoning
 from mathglot.cli import check as command
 
 
@@ -55,19 +57,37 @@ def test_what_is_not_text_is_a_type_error(gold, response):
 
 
 @pytest.mark.parametrize(
-    ("response", "rest", "boxed"),
+    ("response", "rest", "complete"),
     [
         (r"<think>\boxed{1}</think>So \boxed{2}", r"So \boxed{2}", True),
         (r"\boxed{1}</think>So 2", "So 2", False),
         (r"<think>\boxed{1}. Wait, maybe", "", False),
-        (r"<think>So \boxed{1}", r"So \boxed{1}", False),
+        (r"<think>So \boxed{1}", r"So \boxed{1}", True),
+        (r"Maybe \boxed{1}. Wait, let me redo", r"Maybe \boxed{1}. Wait, let me redo", False),
+        (r"[THINK]Hm[/THINK]\boxed{1}. Wait, let", r"\boxed{1}. Wait, let", True),
+        ("The answer is 1.\n\nQuestion: Tom has", "The answer is 1.\n\n", True),
         (r"\boxed{1}, or rather \boxed{\frac{1}{", r"\boxed{1}, or rather \boxed{\frac{1}{", False),
         (r"I will use \boxed{}.", r"I will use \boxed{}.", False),
     ],
 )
-def test_reasoning_and_final_boxes(response, rest, boxed):
-    assert without_reasoning(response) == rest
-    assert has_final_box(response) == boxed
+def test_what_was_said_and_whether_a_cut_spoils_it(response, rest, complete):
+    assert said(response, "en") == rest
+    assert is_complete(response, "en") == complete
+
+
+def test_a_prompt_can_open_the_reasoning():
+    prompts = ["Hi<|assistant|><think>\n", "Hi[THINK]", "<think></think>"]
+    assert list(map(opened_reasoning, prompts)) == ["<think>", "[THINK]", ""]
+
+
+def test_a_deep_call_stack_is_too_costly():
+    reply = r"\boxed{" + r"\sqrt{1+" * 12 + "2" + "}" * 13
+
+    def reason(depth):
+        return reason(depth - 1) if depth else check("1", reply).reason
+
+    assert reason(0) == "wrong"
+    assert reason(sys.getrecursionlimit() - len(inspect.stack()) - 40) == "too_costly"
 
 
 @pytest.mark.parametrize(
@@ -79,11 +99,18 @@ def test_reasoning_and_final_boxes(response, rest, boxed):
         ("x = 7", "7", "en", True),
         ("24 or 25", "24", "en", False),
         ("Yes", "yes", "en", True),
+        ("(x+1)^2", "x^2+2x+1", "en", True),
+        ("|x|", "x", "en", False),
+        (r"\sqrt8", r"2\sqrt2", "en", True),
+        (r"\sqrt2\sqrt2", "2", "en", True),
+        ("2^{200}", "2^{200}+1", "en", False),
+        ("1, 2", "2, 1", "en", True),
+        ("(1, 2)", "(2, 1)", "en", False),
         ("9^{9^9}", "9^{9^8}", "en", False),
     ],
 )
-def test_same_answer(a, b, lang, same):
-    assert same_answer(a, b, lang=lang) == same_answer(b, a, lang=lang) == same
+def test_equal_answers_share_a_fingerprint(a, b, lang, same):
+    assert (fingerprint(a, lang=lang) == fingerprint(b, lang=lang)) == same
 
 
 @pytest.mark.parametrize(
@@ -101,9 +128,9 @@ def test_same_text(gold, answer, same):
     assert same_text(gold, answer) == same
 
 
-def test_is_readable():
-    assert is_readable(r"$\frac{n}{2}; 2n-2$")
-    assert not any(map(is_readable, ["", r"-\pi \log_2", r"\frac{1}{2"]))
+def test_a_gold_that_cannot_be_read_has_a_fault():
+    assert not read_gold(r"$\frac{n}{2}; 2n-2$").fault
+    assert all(read_gold(gold).fault for gold in ["", r"-\pi \log_2", r"\frac{1}{2"])
 
 
 @pytest.mark.parametrize(
@@ -122,7 +149,7 @@ def test_numbers_in(lang, text, numbers):
 
 
 def test_explain_shows_both_readings():
-    found = explain(r"\frac{1}{2}", "The answer is 50 percent.")
+    found = trace(r"\frac{1}{2}", "The answer is 50 percent.").explanation()
     assert (found.found_by, found.gold_read_as) == ("an answer phrase", "1 / 2")
     assert found.answer_read_as == "50%"
 
@@ -149,6 +176,9 @@ def run(*arguments):
         ([r"-\frac{1}{2}", "-0,5", "--lang", "de"], 0),
         (["--integer", "--lang", "de", "1250", "1,250"], 0),
         (["-x^2", "-x"], 1),
+        (["--strict", "4", r"\boxed{4}"], 0),
+        (["--strict", "4", "4"], 1),
+        (["--strict", "--question", r"Simplify $\sqrt8$.", r"2\sqrt2", r"\boxed{\sqrt8}"], 1),
     ],
 )
 def test_the_command_takes_negative_values(arguments, status):

@@ -4,13 +4,14 @@ import random
 import runpy
 from concurrent.futures import ThreadPoolExecutor
 from decimal import Decimal
+from fractions import Fraction
 from pathlib import Path
 
 import pytest
 import sympy
 from babel.numbers import format_decimal
 
-from mathglot.checker import check, explain
+from mathglot.checker import check, read_gold
 from mathglot.languages import languages
 
 FUZZ = runpy.run_path(str(Path(__file__).parent / "cases" / "fragments.py"))
@@ -60,13 +61,44 @@ def test_a_number_in_its_cldr_format_reads_back(lang):
 
 
 @pytest.mark.parametrize("seed", range(10))
-def test_any_text_gets_a_verdict_and_both_paths_give_the_same(seed):
+def test_any_text_gets_the_same_verdict_whatever_is_cached(seed):
     rng = random.Random(seed)
-    for _ in range(300):
+    for _ in range(200):
         text = "".join(rng.choices(FUZZ["FRAGMENTS"], k=rng.randint(1, 8)))
         gold, lang = rng.choice([*FUZZ["GOLDS"], text]), rng.choice(FUZZ["LANGUAGES"])
         response = rng.choice(FUZZ["WRAPPERS"]).replace("@", text)
-        assert check(gold, response, lang=lang) == explain(gold, response, lang=lang).verdict
+        options = {"lang": lang, "strict": rng.random() < 0.3, "question": text}
+        read_gold.cache_clear()
+        assert check(gold, response, **options) == check(gold, response, **options)
+
+
+VALUES = [Fraction(n) for n in ("3", "24", "30", "300", "731", "0.03", "0.24", "0.3", "2.5", "250")]
+FORMS = ["{}", "{}", "{}", r"{}\%", r"{}^\circ", r"{}\text{{ m}}", r"{}\text{{ cm}}", "x = {}"]
+JOINS = [
+    ", ",
+    "; ",
+    " = ",
+    r" \approx ",
+    r"\text{ or }",
+    r"\text{ and }",
+    r"} or \boxed{",
+    r"\quad ",
+]
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_one_reply_earns_one_gold(seed):
+    """By default a percentage also reads as its hundredth, and a length in the other unit."""
+    rng = random.Random(seed)
+    for _ in range(40):
+        pool = rng.sample(VALUES, rng.randint(1, 3))
+        items = [rng.choice(FORMS).format(f"{float(rng.choice(pool)):g}") for _ in range(4)]
+        box = items[0] + "".join(rng.choice(JOINS) + item for item in items[1 : rng.randint(2, 4)])
+        reply = rf"\boxed{{{box}}}"
+        assert sum(check(str(gold), reply, strict=True).correct for gold in VALUES) <= 1, reply
+        earned = sorted(gold for gold in VALUES if check(str(gold), reply))
+        has_readings = "%" in box or ("{ m}" in box and "{ cm}" in box)
+        assert len(earned) <= 1 or (has_readings and earned == [earned[0], 100 * earned[0]]), reply
 
 
 def test_threads_do_not_share_their_precision():

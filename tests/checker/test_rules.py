@@ -1,14 +1,16 @@
 """The case tables in cases/, and the outside ones where MATHGLOT_CASES has them."""
 
 import json
+import re
 import runpy
 from concurrent.futures import ThreadPoolExecutor
+from itertools import product
 from pathlib import Path
 
 import pyarrow.parquet
 import pytest
 
-from mathglot.checker import check, explain, is_readable, same_answer
+from mathglot.checker import check, fingerprint, read_gold, same_text, trace
 
 CASES = Path(__file__).parent / "cases"
 COSTLY = runpy.run_path(str(CASES / "costly.py"))["COSTLY"]
@@ -22,7 +24,8 @@ def mistakes(path):
     """The ids of the rows that are wrongly accepted, and of those wrongly rejected."""
     accepted, rejected = [], []
     for row in map(json.loads, lines(path)):
-        options = {"lang": row.get("lang", "en"), "integer": row.get("integer", False)}
+        options = {name: row[name] for name in ("lang", "integer", "question") if name in row}
+        options["strict"] = path.stem == "strict"
         if check(row["gold"], row["response"], **options).correct != row["correct"]:
             (rejected if row["correct"] else accepted).append(row["id"])
     return accepted, rejected
@@ -31,20 +34,19 @@ def mistakes(path):
 @pytest.mark.parametrize("line", lines(CASES / "rules.txt"))
 def test_rule(line):
     reason, lang, gold, response = (line + " ").split(" | ", 3)
-    response = response.strip().replace("⏎", "\n")
-    options = {"lang": lang.removesuffix("!"), "integer": lang.endswith("!")}
-    explanation = explain(gold, response, **options)
-    assert explanation.verdict.reason == reason, explanation
-    assert check(gold, response, **options) == explanation.verdict
+    response, _, question = response.strip().replace("⏎", "\n").partition(" ⁇ ")
+    steps = trace(gold, response, lang.rstrip("!#"), "!" in lang, "#" in lang, question)
+    assert steps.reason == reason, steps.explanation()
 
 
-@pytest.mark.parametrize("name", ["written", "heldout"])
+@pytest.mark.parametrize("name", ["written", "hard", "formats", "strict"])
 def test_own_cases(name):
     assert mistakes(CASES / f"{name}.jsonl") == ([], [])
 
 
 @pytest.mark.parametrize(
-    ("name", "accepted", "rejected"), [("real", 0, 0), ("polymath", 0, 0), ("hardverify", 1, 30)]
+    ("name", "accepted", "rejected"),
+    [("real", 0, 0), ("real_formats", 0, 5), ("polymath", 0, 0), ("hardverify", 1, 30)],
 )
 def test_outside_cases(cases_dir, name, accepted, rejected):
     wrongly_accepted, wrongly_rejected = mistakes(cases_dir / f"{name}.jsonl")
@@ -60,9 +62,8 @@ def test_costly_replies_end_with_a_verdict_in_threads():
 
 @pytest.mark.parametrize("line", lines(CASES / "fuzzed.txt"))
 def test_what_fuzzing_found(line):
-    lang, gold, response = json.loads(line)
-    verdict = check(gold, response, lang=lang)
-    assert verdict == explain(gold, response, lang=lang).verdict
+    lang, gold, response, reason = json.loads(line)
+    assert check(gold, response, lang=lang).reason == reason
 
 
 def test_answers_found_in_real_replies_read_back(cases_dir):
@@ -78,16 +79,46 @@ def golds(data_dir):
     return [gold for f in files for gold in pyarrow.parquet.read_table(f)["answer"].to_pylist()]
 
 
-def test_every_polymath_gold_matches_its_own_text(golds):
+def test_every_polymath_gold_matches_itself_by_value(golds):
+    readable = [gold for gold in golds if not read_gold(gold).fault]
     assert len(golds) == 500
+    assert len(readable) >= 480
     for gold in golds:
-        bare = gold.replace("$", "")
-        for response in (gold, bare, rf"So $\boxed{{{bare}}}$." if is_readable(gold) else gold):
-            assert check(gold, response, lang="de").correct, response
+        assert check(gold, gold).correct, gold
+    # The same text would pass without being read, so the reason has to be the comparison's.
+    for gold, strict in product(readable, (False, True)):
+        steps = trace(gold, rf"So $\boxed{{{gold.replace('$', '')}}}$.", strict=strict)
+        assert steps.why == "the two readings are equal", steps.explanation()
 
 
 def test_no_polymath_gold_matches_a_different_one(golds):
     formulas = sorted({g.replace("$", "").strip() for g in golds if not g.strip("$").isdecimal()})
     neighbours = [(a, b) for i, a in enumerate(formulas) for b in formulas[i + 1 : i + 13]]
     for a, b in neighbours:
-        assert same_answer(a, b) == (a.replace(" ", "") == b.replace(" ", "")), (a, b)
+        same = a.replace(" ", "") == b.replace(" ", "")
+        assert (check(a, b).correct and check(b, a).correct) == same, (a, b)
+        assert (fingerprint(a) == fingerprint(b)) == same, (a, b)
+
+
+@pytest.fixture(scope="module")
+def math500(data_dir):
+    return [json.loads(line) for line in lines(data_dir / "math500" / "test.jsonl")]
+
+
+@pytest.mark.parametrize("strict", [False, True])
+def test_a_worked_solution_is_a_gold(math500, strict):
+    for row in math500:
+        reply = rf"\boxed{{{row['answer']}}}"
+        assert check(row["solution"], reply, strict=strict, question=row["problem"]), row["answer"]
+        assert not check(row["solution"], r"\boxed{-987654}", strict=strict), row["answer"]
+
+
+def test_copying_the_question_is_not_paid(math500):
+    paid = [
+        (row["answer"], formula)
+        for row in math500
+        for formula in re.findall(r"\$+([^$]+)\$", row["problem"])
+        if not same_text(row["answer"], formula.rstrip(",?").rpartition("=")[2])
+        and check(row["answer"], rf"\boxed{{{formula}}}", strict=True, question=row["problem"])
+    ]
+    assert len(paid) <= 2, paid

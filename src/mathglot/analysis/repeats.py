@@ -2,12 +2,12 @@
 
 import math
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass
 
 from mathglot.analysis.accuracy import grouped
 from mathglot.analysis.estimates import Estimate, clustered, share
-from mathglot.checker import same_answer
+from mathglot.checker import fingerprint
 from mathglot.records.attempt import Attempt, Subject
 
 
@@ -71,15 +71,9 @@ def _vote(tries: Sequence[Attempt]) -> float:
     if not right or right > wrong.total():
         return float(right > 0)
     subject = tries[0].subject
-    camps: Counter[str] = Counter()
-    for answer, votes in wrong.most_common():
-        alike = (
-            camp
-            for camp in camps
-            if same_answer(camp, answer, lang=subject.language, integer=subject.integer)
-        )
-        camp = next(alike, answer)
-        camps[camp] += votes
-        if camps[camp] > right:
-            return 0.0
+    camps: Counter[Hashable] = Counter()
+    for answer, votes in wrong.items():
+        camps[fingerprint(answer, lang=subject.language, integer=subject.integer)] += votes
+    if max(camps.values()) > right:
+        return 0.0
     return 1 / (1 + sum(votes == right for votes in camps.values()))

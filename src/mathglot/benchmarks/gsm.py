@@ -9,7 +9,7 @@ from mathglot.benchmarks.benchmark import Benchmark, FewShot, Selection, Source,
 from mathglot.benchmarks.problem import Problem
 from mathglot.benchmarks.prompts import STEP_BY_STEP
 from mathglot.benchmarks.sources import find, locate
-from mathglot.files.solutions import gold_of
+from mathglot.checker import marked_gold
 from mathglot.files.tables import read_table
 
 GSM8K_SOURCE = Source(
@@ -38,7 +38,7 @@ def read(source: Source, selection: Selection) -> list[Problem]:
     problems = []
     for index, row in enumerate(rows):
         written = row.text("answer")
-        gold = gold_of(written)
+        gold = marked_gold(written)
         name = f"{source.name}-{index}" if split == "test" else f"{source.name}-{split}-{index}"
         problems.append(
             Problem(

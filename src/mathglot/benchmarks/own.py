@@ -9,8 +9,8 @@ from pathlib import Path
 from mathglot.benchmarks.benchmark import Benchmark, Selection
 from mathglot.benchmarks.problem import Problem
 from mathglot.benchmarks.prompts import NATIVE
+from mathglot.checker import marked_gold
 from mathglot.errors import InputError
-from mathglot.files.solutions import gold_of
 from mathglot.files.tables import Row, read_table
 from mathglot.languages import languages
 
@@ -33,7 +33,7 @@ def problem_from(row: Row, place: str = "") -> Problem:
     """
     question, language = row.text("question").strip(), row.text("language")
     written = row.text("answer")
-    gold = gold_of(written)
+    gold = marked_gold(written)
     # Without an id, one made from the content lets two files be compared in any order.
     content = f"{question}\n{written}" if question else f"{place or row.path.name}\n{row.number}"
     digest = hashlib.sha256(content.encode(errors="replace")).hexdigest()[:12]

@@ -2,29 +2,31 @@
 
 The stages, in the order that `pipeline` runs them:
 
-1. `find` picks the span of the reply that holds the answer, from `boxes` or `phrases`.
-2. `read` makes it a `tree`: `notation` flattens it, `scanner` cuts it into `tokens` (with
-   `numerals`, `spelled` and `latin`), `sentence` and `choose` set the words aside, and `parser`
-   (with `cursor` and `shorthand`) does the rest.
-3. `compare` matches the trees: `forms` and `labels` for their shape, `regions` for intervals,
-   `expressions` for values, which `evaluate` and `exact` compute within `limits`.
+1. `reply` drops reasoning and run-ons, and sees through markup.
+2. `find` picks the spans that are offered as answers.
+3. `read` makes each a tree.
+4. `commit` picks one answer among them, or finds that the reply hedges.
+5. `match` compares that answer with the `gold`, on values from `compute`.
 """
 
-from mathglot.checker.find import has_final_box, without_reasoning
-from mathglot.checker.grade import check, explain, is_readable, numbers_in, same_answer
+from mathglot.checker.fingerprint import fingerprint
+from mathglot.checker.gold import gold_of, marked_gold, read_gold
+from mathglot.checker.pipeline import check, is_complete, said, trace
+from mathglot.checker.read import numbers_in
 from mathglot.checker.text import same_text
-from mathglot.checker.verdict import Explanation, Reason, Verdict
+from mathglot.checker.verdict import Reason, Verdict
 
 __all__ = [
-    "Explanation",
     "Reason",
     "Verdict",
     "check",
-    "explain",
-    "has_final_box",
-    "is_readable",
+    "fingerprint",
+    "gold_of",
+    "is_complete",
+    "marked_gold",
     "numbers_in",
-    "same_answer",
+    "read_gold",
+    "said",
     "same_text",
-    "without_reasoning",
+    "trace",
 ]

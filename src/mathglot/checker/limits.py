@@ -5,17 +5,17 @@ Work is counted, never timed, so a verdict is the same on an idle machine and a 
 
 from mathglot.checker.verdict import Reason
 
-MAX_ANSWER_CHARS = 30_000
-MAX_DIGITS = 4_000
-"""In one numeral. Python itself refuses to convert more than 4,300."""
-MAX_TOKENS = 12_000
-"""Numbers, symbols and braces in one answer: a sum of 5,000 terms has 10,000."""
+MAX_ANSWER_CHARS = 4_000
+MAX_SUM_CHARS = 40_000
+"""A sum of whole numbers is cheap to add up, and may be this long."""
+MAX_DIGITS = 1_000
+"""In one numeral."""
 MAX_DEPTH = 50
 MAX_ITEMS = 200
 """In one list, set or matrix."""
 MAX_BITS = 100_000
 """In an exact value: 2016! has 19,000."""
-MAX_STEPS = 60_000
+MAX_STEPS = 26_000
 """For a whole check. A step is about half a microsecond of CPU."""
 
 

@@ -8,17 +8,16 @@ r"""Mathematics, prose, or `\text{}` inside mathematics."""
 Pick = Literal["first", "last", "whole"]
 """Where the value is expected: after an answer phrase, at a reply's end, or all through a box."""
 
+PART = "\x01"
 MAX_SENTENCE = 500
-MARKUP = " \t\r\n$*\\()[]{}"
-LAYOUT = re.compile(r"\\[a-zA-Z]+|\\.|[$*{}]")
-SENTENCE_END = re.compile(r"[.!?](?=\s)|[\n。।৷]")
-LONE_LETTER = re.compile(r"\b[a-zA-Z]\b")
-"""Too short to trust as a cue: "o" is "or" in Spanish, and "the" in Portuguese."""
+SENTENCE_END = re.compile(r"[.!?](?=\s)|[\n。।৷۔።]")
 DIGIT = re.compile(r"\d")
-ALPHANUMERIC = re.compile(r"[^\W_]|[∞∅]")
 
 
 class Span(NamedTuple):
     text: str
     mode: Mode = "m"
     pick: Pick = "whole"
+    parts: tuple["Span", ...] = ()
+    """Answers that the reply has marked as such, as by a box. The text is then the prose round
+    them, with a `PART` for each."""

@@ -17,10 +17,10 @@ def same_text(gold: str, answer: str) -> bool:
         return bool(gold.strip())
     if max(len(gold), len(answer)) > min(4 * min(len(gold), len(answer)) + 80, MAX_ANSWER_CHARS):
         return False
-    return _normalised(gold) == _normalised(answer) != ""
+    return normalised(gold) == normalised(answer) != ""
 
 
-def _normalised(text: str) -> str:
+def normalised(text: str) -> str:
     text = _LAYOUT.sub("", text).strip().removesuffix(".")
     if boxed := _WRAPPER.fullmatch(text):
         text = boxed[1]

@@ -1,34 +1,37 @@
-"""The tree that both a gold and an answer are parsed into."""
+"""The tree that both a gold and an answer are parsed into.
 
-from collections.abc import Callable, Iterator, Mapping
+Nodes are never changed. They are not frozen only because that triples the cost of making one.
+"""
+
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from fractions import Fraction
 
 Rational = int | Fraction
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True, unsafe_hash=True)
 class Number:
     value: Rational
     noisy: bool = False
     """Written with so many digits that it looks like a printed float."""
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True, unsafe_hash=True)
 class Symbol:
     """A variable with its subscript (`a_1`), or one of `CONSTANTS`."""
 
     name: str
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True, unsafe_hash=True)
 class Words:
     """An answer that is not mathematics, in lower case and without punctuation."""
 
     text: str
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True, unsafe_hash=True)
 class Apply:
     """An operator or function. `+` and `*` take any number of arguments; `-` takes one."""
 
@@ -36,7 +39,7 @@ class Apply:
     args: tuple["Node", ...]
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True, unsafe_hash=True)
 class Group:
     """Several things together.
 
@@ -48,7 +51,7 @@ class Group:
     args: tuple["Node", ...]
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True, unsafe_hash=True)
 class Relation:
     """A chain such as `0 < x ≤ 1`, with one operator fewer than it has sides."""
 
@@ -56,7 +59,7 @@ class Relation:
     args: tuple["Node", ...]
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True, unsafe_hash=True)
 class Measure:
     """One argument and its unit."""
 
@@ -75,25 +78,24 @@ UNREAD = Symbol("…")
 """Stands for a side of an equation that did not parse."""
 
 
-def walk(node: Node) -> Iterator[Node]:
-    pending = [node]
-    while pending:
-        node = pending.pop()
-        yield node
-        if isinstance(node, Branch):
-            pending.extend(node.args)
+def walk(node: Node) -> list[Node]:
+    parts = [node]
+    for part in parts:
+        parts += getattr(part, "args", ())
+    return parts
 
 
 def variables(node: Node) -> frozenset[str]:
     """The free variables: not the constants, and not the index of a sum."""
-    if isinstance(node, Symbol):
-        return frozenset() if node.name in CONSTANTS else frozenset({node.name})
-    if not isinstance(node, Branch):
-        return frozenset()
-    found = frozenset[str]().union(*(variables(a) for a in node.args if type(a) is not Number))
-    if isinstance(node, Apply) and node.op in ("sum", "prod"):
-        return found - variables(node.args[0])
-    return found
+    found, pending = set(), [node]
+    for part in pending:
+        if type(part) is Symbol:
+            found.add(part.name)
+        elif type(part) is Apply and part.op in ("sum", "prod"):
+            found |= variables(Group(",", part.args[1:])) - variables(part.args[0])
+        else:
+            pending += getattr(part, "args", ())
+    return frozenset(found - CONSTANTS)
 
 
 def with_args(node: Node, change: Callable[[Node], Node]) -> Node:

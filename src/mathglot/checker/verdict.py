@@ -10,11 +10,13 @@ Reason = Literal[
     "hedged",
     "unreadable",
     "too_costly",
+    "unfinished",
     "bad_gold",
     "truncated",
     "failed",
 ]
-"""Why a reply scored as it did. Only runs give `truncated` and `failed`."""
+"""Why a reply scored as it did. Only the strict rules give `unfinished`, and only runs give
+`truncated` and `failed`."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,8 +1,4 @@
-"""The language files, merged into the tables that a reply is read with.
-
-Models often answer in another language than the question's, so every table holds all languages.
-Where they clash, the question's language wins, then English.
-"""
+"""The language files, made into the tables that a reply is read with."""
 
 import re
 import unicodedata
@@ -10,22 +6,23 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cache, lru_cache
+from itertools import groupby
 from typing import Generic, Literal, NamedTuple, TypeVar
 
 from mathglot.checker.tree import Rational
-from mathglot.languages import Language, language_code, languages
+from mathglot.languages import Language, languages
 
 T = TypeVar("T")
 
-# Thai, kana and Han are written without spaces, and Korean glues its particles on.
+# `\w` lacks combining marks, which most scripts of South Asia use for vowels.
+_MARKS = "".join(c for c in map(chr, range(0x300, 0xAC00)) if unicodedata.category(c)[0] == "M")
+LETTER = rf"(?:[^\W\d_]|[{_MARKS}])"
+# Thai, Lao, Tibetan, Burmese, Khmer, kana and Han have no spaces, and Korean glues particles on.
 # They are named by what they are not, because a class of 30,000 characters is slow to compile.
-UNSPACED = re.compile(r"(?:[^\W\d\x00-\u0dff\u1e00-\u2fff]|[\u0e31-\u0e4e])")
-# `\w` lacks the vowel signs of Bengali, Telugu and Thai.
-LETTER = r"(?:[^\W\d_]|[\u0300-\u036f\u0981-\u09e3\u0c00-\u0c63\u0e31-\u0e4e])"
+UNSPACED = re.compile(r"(?:[^\W\d\x00-\u0dff\u10a0-\u177f\u1800-\u2fff]|[\u0e31-\u0e4e])")
+WORD_START = re.compile(rf"{UNSPACED.pattern}|(?<!{LETTER}){LETTER}")
 _TWO_SPACED_LETTERS = re.compile(rf"(?:(?!{UNSPACED.pattern}){LETTER}){{2}}")
-_WORD_START = re.compile(rf"{UNSPACED.pattern}|(?<!{LETTER}){LETTER}")
-_CUES_FOR_FINDING = ("answer", "question", "checking", "telltale")
-_CUES_FOR_ENDINGS = frozenset({"or", "denial", "copula", "so"})
+_CUES_FOR_FINDING = ("answer", "question", "result", "bookkeeping")
 
 
 class Word(NamedTuple):
@@ -58,14 +55,15 @@ def within_korean_word(text: str, at: int) -> bool:
 class Lexicon(Generic[T]):
     """Finds the longest of many spellings at a position, with no pattern to compile."""
 
-    def __init__(self, entries: Mapping[str, T]) -> None:
+    def __init__(self, entries: Iterable[tuple[str, T]]) -> None:
+        """Of two entries with one spelling, the first counts."""
+        self._entries = {word: entry for word, entry in reversed(list(entries)) if word}
         by_start: dict[str, list[str]] = {}
-        for spelling in sorted(entries, key=len, reverse=True):
+        for spelling in sorted(self._entries, key=len, reverse=True):
             by_start.setdefault(spelling[:2], []).append(spelling)
         for key, candidates in by_start.items():
-            if len(key) == 2 and key[0] in entries:
+            if len(key) == 2 and key[0] in self._entries:
                 candidates.append(key[0])
-        self._entries = entries
         self._by_start = {key: tuple(candidates) for key, candidates in by_start.items()}
 
     def match(self, text: str, start: int, *, whole: bool = True) -> tuple[T, int] | None:
@@ -80,83 +78,71 @@ class Lexicon(Generic[T]):
                         return self._entries[spelling], end
         return None
 
+    def find_all(self, text: str) -> list[T]:
+        text = fold(text)
+        found = (self.match(text, start.start()) for start in WORD_START.finditer(text))
+        return [each[0] for each in found if each]
+
 
 @dataclass(frozen=True, slots=True)
 class Vocabulary:
-    """All languages, as seen from one."""
-
-    language: Language
     words: Lexicon[Word]
     numbers: Lexicon[NumberWord]
     answers: Mapping[str, str]
-    by_last_letter: Mapping[tuple[str, str], list[str]]
-    """Spellings by their role and their last letter."""
 
     def roles_in(self, text: str) -> set[str]:
-        text, match = fold(text), self.words.match
-        starts = _WORD_START.finditer(text)
-        return {found[0].role for start in starts if (found := match(text, start.start()))}
-
-    def ending(self, text: str, role: str) -> int | None:
-        """Where the folded text's last word starts, if it has this role."""
-        for spelling in self.by_last_letter.get((role, text[-1:]), ()):
-            if text.endswith(spelling):
-                start = len(text) - len(spelling)
-                if start == 0 or ends_word(text, start):
-                    return start
-        return None
+        return {word.role for word in self.words.find_all(text)}
 
 
-@lru_cache(maxsize=128)
-def vocabulary_for(lang: str) -> Vocabulary:
-    """For a language's code or name. An unknown language reads like English."""
-    return _vocabulary(language_code(lang) or "en")
+@lru_cache(maxsize=256)
+def vocabulary_of(*spoken: Language) -> Vocabulary:
+    """Where the languages clash, the earlier one wins."""
+    return Vocabulary(
+        Lexicon(word for language in spoken for word in _words(language)),
+        Lexicon(word for language in spoken for word in _number_words(language)),
+        {word: meaning for each in spoken[::-1] for meaning, word in _pairs(each.answers)},
+    )
 
 
 @cache
-def _vocabulary(code: str) -> Vocabulary:
-    own, english = languages()[code], languages()["en"]
-    words: dict[str, Word] = {}
-    numbers: dict[str, NumberWord] = {}
-    answers: dict[str, str] = {}
-    for language in dict.fromkeys([own, english, *languages().values()]):
-        trusted = language in (own, english)
-        # Short Latin words mean too many things: "car" is French for because, "due" Italian for 2.
-        its_words, its_numbers = _spellings(language)
-        for spelling, word in its_words:
-            if trusted or not spelling.isascii() or len(spelling) > 4 or word.role in ("or", "and"):
-                words.setdefault(spelling, word)
-        for spelling, number in its_numbers:
-            large = number.kind == "magnitude" and number.value >= 1000
-            if trusted or not spelling.isascii() or (large and spelling not in words):
-                numbers.setdefault(spelling, number)
-        for meaning, spelling in _pairs(language.answers):
-            answers.setdefault(spelling, meaning)
-    by_last_letter: dict[tuple[str, str], list[str]] = {}
-    for spelling, word in words.items():
-        if word.role in _CUES_FOR_ENDINGS:
-            by_last_letter.setdefault((word.role, spelling[-1]), []).append(spelling)
-    return Vocabulary(own, Lexicon(words), Lexicon(numbers), answers, by_last_letter)
+def telltales() -> Lexicon[Language]:
+    """Words that give a language away. Short Latin ones do not: "car" is French for because."""
+    return Lexicon(
+        (word, each)
+        for each in languages().values()
+        for table in (each.cues, each.magnitudes, each.numbers, each.units, each.answers)
+        for meaning, word in _pairs(table)
+        if meaning == "answer" or len(word) > 4 or not word.isascii()
+    )
 
 
 @cache
-def number_words(code: str) -> Lexicon[NumberWord]:
-    """One language's number words alone."""
-    return Lexicon(dict(_number_words(languages()[code])))
+def every_spelling(*roles: str) -> frozenset[str]:
+    """In all the languages that have a file."""
+    cues = (pair for language in languages().values() for pair in _pairs(language.cues))
+    return frozenset(word for role, word in cues if role in roles)
 
 
-def every_spelling(role: str) -> set[str]:
-    return {_key(word) for language in languages().values() for word in language.cues.get(role, ())}
+def any_of(words: Iterable[str]) -> str:
+    """An alternation, longest first, that tries each first letter once."""
+    ordered = sorted(words, key=lambda word: (word[0], -len(word)))
+    branches = (
+        f"{re.escape(first)}(?:{'|'.join(re.escape(word[1:]) for word in group)})"
+        for first, group in groupby(ordered, key=lambda word: word[0])
+    )
+    return f"(?:{'|'.join(branches)})"
 
 
-@cache
-def _spellings(language: Language) -> tuple[list[tuple[str, Word]], list[tuple[str, NumberWord]]]:
-    """Kept, since every language's vocabulary goes through those of all the others."""
-    return list(_words(language)), list(_number_words(language))
+def backwards(role: str) -> str:
+    """A pattern for reversed text. It lists the likely cases, since ignoring case is slow."""
+    cases = (str, str.lower, str.capitalize, str.title, str.upper)
+    words = (word for language in languages().values() for word in language.cues.get(role, ()))
+    return any_of({case(word)[::-1] for word in words if word for case in cases})
 
 
 def _words(language: Language) -> Iterator[tuple[str, Word]]:
-    for role, spelling in _pairs(language.cues):
+    # "Wrong" is both a correction and a sign of checking, and counts as the first.
+    for role, spelling in sorted(_pairs(language.cues), key=lambda cue: cue[0] == "checking"):
         if role not in _CUES_FOR_FINDING:
             yield spelling, Word(role)
     for symbol, spelling in _pairs(language.symbols):
@@ -167,7 +153,7 @@ def _words(language: Language) -> Iterator[tuple[str, Word]]:
 
 def _number_words(language: Language) -> Iterator[tuple[str, NumberWord]]:
     for value, spelling in _pairs(language.numbers):
-        number = NumberWord("number", Fraction(value) if "/" in value else int(value), language)
+        number = NumberWord("number", int(value) if value.isdigit() else Fraction(value), language)
         yield spelling, number
         yield spelling.replace(" ", "-"), number
     for value, spelling in _pairs(language.magnitudes):
@@ -181,7 +167,7 @@ def _number_words(language: Language) -> Iterator[tuple[str, NumberWord]]:
 
 
 def _pairs(table: Mapping[str, Iterable[str]]) -> Iterator[tuple[str, str]]:
-    return ((meaning, _key(word)) for meaning, words in table.items() for word in words)
+    return ((meaning, _key(word)) for meaning, words in table.items() for word in words if word)
 
 
 def _key(spelling: str) -> str:

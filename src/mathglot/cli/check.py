@@ -4,7 +4,7 @@ import argparse
 import re
 import sys
 
-from mathglot.checker import explain
+from mathglot.checker import trace
 from mathglot.report.terminal import printable
 
 
@@ -13,13 +13,19 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("response", metavar="RESPONSE", help="the reply; - reads standard input")
     parser.add_argument("--lang", default="en", help="the question's language (default: en)")
     parser.add_argument("--integer", action="store_true", help="answers are whole numbers")
+    parser.add_argument(
+        "--strict", action="store_true", help="the rules for training: a finished answer in a box"
+    )
+    parser.add_argument("--question", help="with --strict, a formula copied from it is refused")
     # argparse has no public way to say that -x^2 and -\frac{1}{2} are values, as -5 is.
     parser._negative_number_matcher = re.compile(r"-[^-]")
 
 
 def run(args: argparse.Namespace) -> int:
     response = sys.stdin.read() if args.response == "-" else args.response
-    explanation = explain(args.gold, response, lang=args.lang, integer=args.integer)
+    explanation = trace(
+        args.gold, response, args.lang, args.integer, args.strict, args.question
+    ).explanation()
     rows = {
         "verdict": explanation.verdict.reason,
         "answer": explanation.verdict.answer,

@@ -42,9 +42,10 @@ def add_seed(parser: Parser) -> None:
 def add_grader(parser: Parser) -> None:
     parser.add_argument(
         "--grader",
-        choices=("auto", "exact", "math-verify"),
+        choices=("auto", "exact", "strict", "math-verify"),
         help="auto (default): mathglot's checker, then math-verify for what it cannot read; "
-        "exact: the checker alone; math-verify: PolyMath's documented rule",
+        "exact: the checker alone; strict: the checker's rules for training, which pay only for "
+        "a finished answer in a box; math-verify: PolyMath's documented rule",
     )
 
 

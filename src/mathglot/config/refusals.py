@@ -49,7 +49,7 @@ GENERATION = {
 DATASET = {
     "few_shot_random": "Remove it: each benchmark's examples are those of its protocol.",
     **_each("shuffle shuffle_choices", "Remove it: limit takes the first problems of each subset."),
-    "filters": "Remove it: all before the last </think> is always dropped.",
+    "filters": "Remove it: reasoning is always dropped before grading.",
     **_each(
         "aggregation metric_list primary_metric",
         "Remove it: with repeats, the mean, pass@k and the majority vote are all reported.",

@@ -11,7 +11,7 @@ from statistics import median
 from mathglot import benchmarks
 from mathglot.benchmarks import Benchmark, Problem, Selection
 from mathglot.benchmarks.sources import MissingDataError
-from mathglot.checker import check, is_readable, numbers_in
+from mathglot.checker import check, numbers_in, read_gold
 from mathglot.grading.written_in import written_in
 from mathglot.languages import languages
 
@@ -83,7 +83,7 @@ def _translations(problems: Iterable[Problem]) -> list[list[Problem]]:
 def _unreadable_golds(problems: Sequence[Problem]) -> Iterator[tuple[Problem, str]]:
     first = {(problem.item, problem.answer): problem for problem in reversed(problems)}
     for problem in reversed(first.values()):
-        if not is_readable(problem.answer):
+        if read_gold(problem.answer).fault:
             yield problem, problem.answer + " (has an erratum)" * bool(problem.erratum)
 
 

@@ -4,7 +4,7 @@ import logging
 import unicodedata
 from pathlib import Path
 
-from mathglot.languages import language_code, languages
+from mathglot import languages
 
 log = logging.getLogger(__name__)
 
@@ -14,7 +14,7 @@ def standard_language(path: Path, name: str) -> str:
         return code
     log.warning(
         "%s: the language %r is unknown, so its numbers are read as in English. "
-        "If it is one of mathglot's, write its code, such as 'fr'.",
+        "Write its code, such as 'fr'.",
         path,
         name,
     )
@@ -23,9 +23,11 @@ def standard_language(path: Path, name: str) -> str:
 
 def _code(name: str) -> str | None:
     """Also for names as typed or picked from a list: `ｄｅ`, `de.`, `German (Austria)`."""
-    return language_code(unicodedata.normalize("NFKC", name).partition("(")[0].strip(" ."))
+    return languages.language_code(
+        unicodedata.normalize("NFKC", name).partition("(")[0].strip(" .")
+    )
 
 
 def has_decimal_comma(language: str) -> bool:
-    code = _code(language)
-    return code is not None and languages()[code].decimal_mark == ","
+    found = languages.language(_code(language) or "")
+    return found is not None and found.decimal_mark == ","

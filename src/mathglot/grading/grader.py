@@ -1,4 +1,4 @@
-"""The three grading rules."""
+"""The grading rules."""
 
 import os
 import re
@@ -7,10 +7,10 @@ from dataclasses import replace
 from functools import partial
 from typing import Literal, Self
 
-from mathglot.checker import Verdict, check, same_text, without_reasoning
+from mathglot.checker import Verdict, gold_of, said, same_text, trace
 from mathglot.grading.workers import Comparison, Workers
 
-Rule = Literal["auto", "exact", "math-verify"]
+Rule = Literal["auto", "exact", "strict", "math-verify"]
 Ruling = Verdict | Future[Verdict]
 """A verdict at once, or later if it takes a worker. The future may raise GraderError."""
 Submission = tuple[str, bool]
@@ -50,16 +50,18 @@ class Grader:
         lang: str,
         integer: bool,
         erratum: str | None = None,
+        question: str | None = None,
     ) -> Ruling:
         submitted = not isinstance(reply, str)
         if not isinstance(reply, str):
             reply, is_number = reply
             lang = "en" if is_number else lang  # A JSON number has a decimal point anywhere.
         golds = [gold, erratum] if erratum else [gold]
-        verdict = _best([check(each, reply, lang=lang, integer=integer) for each in golds])
+        options = (lang, integer, self.rule == "strict", question)
+        verdict = _best([trace(g, reply, *options, submitted=submitted).verdict() for g in golds])
         if self.rule == "math-verify" and gold.strip():
             pool = self._slow_lane if verdict.reason == "too_costly" else self._workers
-            reply = without_reasoning(reply)
+            reply = said(reply, lang)
             bare = submitted or not _PROSE.search(_COMMAND.sub("", reply.strip()[:2000]))
             return pool.submit(partial(_by_math_verify, pool, golds, reply, bare))
         if self.rule == "auto" and verdict.reason == "unreadable" and verdict.answer:
@@ -74,7 +76,7 @@ def _best(verdicts: list[Verdict]) -> Verdict:
 
 def _by_math_verify(pool: Workers, golds: list[str], reply: str, bare: bool) -> Verdict:
     verdicts = []
-    for gold in golds:
+    for gold in map(gold_of, golds):
         result = pool.compare(
             _as_latex(gold), _as_latex(reply) if bare else reply, latex_only=False
         )
@@ -89,7 +91,7 @@ def _second_opinion(pool: Workers, golds: list[str], first: Verdict) -> Verdict:
         _verdict(
             pool.compare(_as_latex(gold), _as_latex(answer), latex_only=True), gold, answer, ""
         )
-        for gold in golds
+        for gold in map(gold_of, golds)
     ]
     return replace(_best(verdicts), answer=answer)
 

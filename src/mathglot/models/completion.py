@@ -4,6 +4,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Protocol
 
+from mathglot.checker.reply import split
+
 
 @dataclass(frozen=True, slots=True)
 class Request:
@@ -37,9 +39,9 @@ class Completion:
 
     def thinking_and_answer(self) -> tuple[str, str]:
         """The two apart, whether the thinking came in a field of its own or in the reply."""
-        closed, _, rest = self.reply.rpartition("</think>")
-        answer, _, unclosed = rest.partition("<think>")
-        return self.reasoning or closed.replace("<think>", "", 1) + unclosed, answer
+        parts = split(self.reply)
+        thinking = self.reasoning or (parts.reasoning or "") + (parts.unclosed or "")
+        return thinking, parts.said + parts.run_on
 
 
 class Model(Protocol):

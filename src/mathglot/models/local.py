@@ -7,6 +7,7 @@ import zlib
 from collections.abc import Sequence
 from typing import Any
 
+from mathglot.checker.reply import opened_reasoning
 from mathglot.errors import InputError, RunStoppedError
 from mathglot.models.completion import Completion, Request
 from mathglot.models.generation import GenerationConfig
@@ -127,9 +128,8 @@ class LocalModel:
             for place, tokens in zip(places, rows, strict=True):
                 text, used, finished = self._decode(tokens, stop)
                 # Some templates open the reasoning, and a reply cut off in it must show that.
-                opened = "<think>" if prompts[place].rstrip().endswith("<think>") else ""
                 completions[place] = Completion(
-                    reply=opened + text,
+                    reply=opened_reasoning(prompts[place]) + text,
                     finish_reason="stop" if finished else "length",
                     input_tokens=len(encoded[place]),
                     output_tokens=used,

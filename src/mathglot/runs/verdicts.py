@@ -6,7 +6,7 @@ from concurrent.futures import Future
 from dataclasses import replace
 
 from mathglot.benchmarks import BENCHMARKS, tool
-from mathglot.checker import Verdict, has_final_box
+from mathglot.checker import Verdict, is_complete
 from mathglot.grading.grader import Grader, Ruling, Submission
 from mathglot.grading.written_in import written_in
 from mathglot.records.record import Record
@@ -21,13 +21,16 @@ def rule_on(grader: Grader, record: Record) -> Ruling:
     reply = completion.reply if completion.tool_calls is None else _submission(record)
     if reply is None:
         return Verdict(False, "truncated" if completion.cut_off else "no_answer", None, "run")
-    if completion.cut_off and isinstance(reply, str):
-        still_thinking = reply.rfind("<think>") > reply.rfind("</think>")
-        if still_thinking or not has_final_box(reply):
-            return Verdict(False, "truncated", None, "run")
-    language, erratum = problem.language, problem.erratum
+    cut = reply if completion.cut_off and isinstance(reply, str) else None
+    if cut is not None and not is_complete(cut, problem.language, bool(completion.reasoning)):
+        return Verdict(False, "truncated", None, "run")
     return grader.grade(
-        problem.answer, reply, lang=language, integer=problem.integer, erratum=erratum
+        problem.answer,
+        reply,
+        lang=problem.language,
+        integer=problem.integer,
+        erratum=problem.erratum,
+        question=problem.question,
     )
 
 

@@ -50,6 +50,7 @@ class Referee:
                 lang=problem.language,
                 integer=problem.integer,
                 erratum=problem.erratum,
+                question=problem.question,
             )
             if isinstance(ruling, Verdict):
                 return await self._settle(session, environment, problem, text, ruling)

@@ -20,6 +20,7 @@ COSTLY = {
     "sum-giant": ("1", boxed(r"\sum_{k=1}^{10^{9}}\frac{1}{k^{k}+1}"), False),
     "product-giant": ("6", boxed(r"\prod_{k=1}^{10^{7}}(k^2+1)"), False),
     "sum-written-out": ("12502500", boxed("+".join(map(str, range(1, 5001)))), True),
+    "series-of-huge-sines": ("1", boxed(r"\sum_{k=1}^{\infty}\sin(10^{400k})"), False),
     "poly-power": ("x+1", boxed(r"(x+y+z+1)^{300}-(x-y)^{300}"), False),
     "braces-2000": ("4", boxed("{" * 2000 + "5" + "}" * 2000), False),
     "parens-2000": ("4", boxed("(" * 2000 + "5" + ")" * 2000), False),

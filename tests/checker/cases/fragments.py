@@ -8,7 +8,9 @@ x y n k a e i f C P A c_1 a_k ab pi sqrt sin log mod e-4 ... ** ² ½ √ ∞ °
 \cup \cap \setminus \mathbb{R} \mathbb{Z} \emptyset \dots \cdot \over \choose \overline \dot \hat
 \angle \mid \left( \right) \text{ \mathrm{ \boxed{ \begin{pmatrix} \end{pmatrix} \begin{cases}
 \end{cases} \begin{vmatrix} \quad \, {,} \( \) \int (1,2) [0,1) \{1,2\} x= f(x)= ^{99} ^{-1}
-万 千 十 二 点 半 分之 百分之 或 负 만 이 #### <think> </think> <answer>
+万 千 十 二 点 半 分之 百分之 或 负 만 이 #### <think> </think> <answer> </answer>
+<b> [THINK] <|im_end|>
+{"a": " ``` \boxed{1} \boxed{} box \approx 10^{400k} \sin( k! 答案是 Antwort: ка ά हज़ार
 """
 _PROSE = """
 or and not for where so since wait maybe two hundred million half point minus times percent kg
@@ -25,4 +27,5 @@ GOLDS = r"""
 \emptyset \mathbb{R} \{k|k>0\} (x,y)=(1,2) 0.3333333333333333 \pi\approx3.14 x^2+y^2=1 \int
 """.split()  # noqa: SIM905
 WRAPPERS = ["@", r"\boxed{@}", r"\boxed{@}", "The answer is @", "So we get @ in the end."]
+WRAPPERS += [r"@ \boxed{7}", r"\boxed{7} @", r"\boxed{\sum_{k=1}^{\infty} @}", "<think>@", "#### @"]
 LANGUAGES = ["en", "de", "zh", "ko", "sw", "fr"]

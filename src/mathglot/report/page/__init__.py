@@ -8,7 +8,6 @@ from typing import Any
 
 from mathglot.analysis.summary import RunSummary
 from mathglot.files.unicode import to_json
-from mathglot.languages import languages
 from mathglot.records.folder import Run
 from mathglot.report import tables
 from mathglot.report.page import attempts, charts
@@ -28,6 +27,7 @@ def of_run(run: Run, summary: RunSummary) -> str:
         warnings=summary.warnings,
         run=summary,
         manifest=run.manifest,
+        names=data["names"],
         data=embedded,
         omissions=omissions,
         script="".join((_HERE / name).read_text(encoding="utf-8") for name in _SCRIPTS),
@@ -53,7 +53,6 @@ def _render(template: str, *, script: str, **values: Any) -> str:
         script=script,
         script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
         style=(_HERE / "style.css").read_text(encoding="utf-8"),
-        names={code: language.name for code, language in languages().items()},
         tables=tables,
         charts=charts,
         **values,

@@ -9,7 +9,7 @@ from mathglot.analysis.accuracy import grouped
 from mathglot.analysis.summarise import REASONS, language_order, level_rank
 from mathglot.analysis.summary import RunSummary
 from mathglot.files.unicode import to_json
-from mathglot.languages import languages
+from mathglot.languages import Language, language
 from mathglot.records.attempt import Attempt
 from mathglot.records.folder import Run
 from mathglot.records.record import Record
@@ -68,14 +68,20 @@ def for_browser(run: Run, summary: RunSummary) -> tuple[dict[str, Any], list[str
         omissions.append(f"it lists {len(in_order):,} of {len(run.attempts):,} attempts")
     if replies < len(in_order):
         omissions.append(f"it holds the replies of {replies:,} of {len(run.attempts):,} attempts")
+    spoken = spoken_in(summary)
     data = {
         "reasons": REASONS,
         "titles": {name: each.title for name, each in summary.benchmarks.items()},
-        "names": {code: language.name for code, language in languages().items()},
-        "rtl": [code for code, language in languages().items() if language.rtl],
+        "names": {code: each.name for code, each in spoken.items()},
+        "rtl": [code for code, each in spoken.items() if each.rtl],
         "problems": problems,
     }
     return data, omissions
+
+
+def spoken_in(summary: RunSummary) -> dict[str, Language]:
+    codes = {code for each in summary.benchmarks.values() for code in each.languages}
+    return {code: found for code in sorted(codes) if (found := language(code))}
 
 
 def _problems_in_turn(attempts: Sequence[Attempt]) -> Iterator[list[Attempt]]:

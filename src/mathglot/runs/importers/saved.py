@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from mathglot.benchmarks import BENCHMARKS, Problem, polymath
+from mathglot.checker import marked_gold
 from mathglot.errors import InputError
-from mathglot.files.solutions import gold_of
 from mathglot.languages import language_code
 from mathglot.records.record import Record
 
@@ -47,7 +47,7 @@ def identified(benchmark: str, subset: str, index: int, question: str, gold: str
     known = BENCHMARKS.get(benchmark)
     translated = len(known.languages) > 1 if known else subset not in ("main", "default")
     name = f"{benchmark}-{subset}-{index}" if translated else f"{benchmark}-{index}"
-    gold = gold_of(gold)
+    gold = marked_gold(gold)
     return Problem(
         id=name,
         item=f"{benchmark}-{index}" if known else name,

@@ -1,0 +1,1 @@
+"""From a tree to its value, within limits: exact where it can be, else at ample precision."""

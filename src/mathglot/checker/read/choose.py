@@ -1,0 +1,321 @@
+"""Which of a sentence's runs is the answer, and which others are offered along with it."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+
+from mathglot.checker.limits import Refusal
+from mathglot.checker.read.notation import Plain
+from mathglot.checker.read.sentence import Run, roles
+from mathglot.checker.read.tokens import RELATIONS, Token
+from mathglot.checker.spans import PART, Pick, Span
+from mathglot.checker.style import Style
+
+_SEPARATORS = ("comma", "and", "or")
+_DENIALS = frozenset({"denial", "bound"})
+_DENIALS_AFTER = frozenset({"denial_after", "bound_after"})
+_MOVES_ON = frozenset({"correction", "denial", "denial_after"})
+_OPENS_BOLD = re.compile(r"(?<![^\s:：(])\*\*[^\s\d*]{0,3} ?$")
+
+
+@dataclass(frozen=True, slots=True)
+class Choice:
+    values: list[Run]
+    conditions: list[Run]
+    """What follows "where" or "for"."""
+    vague: bool = False
+    """Under the strict rules: a value is denied, bounded or only approximated."""
+
+
+def choose(runs: list[Run], plain: Plain, span: Span, style: Style) -> Choice | None:
+    """None if the text states no value at all."""
+    pick = span.pick
+    # A last box that holds a list needs no others: they built up to it.
+    several = style.several and not (span.parts and "," in span.parts[-1].text)
+    conditions = _conditions(runs) if style.letters or style.is_gold or not style.strict else []
+    stated = [run for run in runs if run not in conditions or _is_marked(run)] or runs
+    stated = _without_articles([run for run in stated if not _is_heading(run)])
+    if not stated:
+        return None
+    affirmed = [run for run in stated if not _is_denied(run)]
+    if style.strict:  # These rules read no sentence, so every value counts.
+        vague = any(word.text in "≈~" for run in stated for word in run.before)
+        return Choice(stated, conditions, vague or affirmed != stated)
+    marked = [run for run in stated if _is_marked(run)]
+    if not affirmed or (marked and marked[-1] not in affirmed):
+        raise Refusal("no_answer", "it only says what the answer is not")
+    anchor = marked[-1] if marked else _anchor(affirmed, plain, pick)
+    if pick == "first" and style.languages[0].answer_comes_last:
+        anchor = _last_of_clause(affirmed[affirmed.index(anchor) :])
+    if pick == "whole" and not style.several and _is_narrative(stated[0]):
+        pick = "last"
+
+    def linked(index: int) -> bool:
+        return _offered_together(stated[index], stated[index + 1], pick, several)
+
+    low = high = stated.index(anchor)
+    while high + 1 < len(stated) and linked(high):
+        high += 1
+    values = stated[low : high + 1]
+    while low:
+        earlier = max([i for i in range(low) if stated[i] in marked], default=low)
+        if earlier < low and _side_by_side(stated[earlier : low + 1], several):
+            low = earlier
+        elif earlier != low - 1 and linked(low - 1):
+            low -= 1
+        else:
+            break
+        values.insert(0, stated[low])
+    values = [run for run in values if run in affirmed]
+    start = values[0].tokens[0].start
+    conditions = [] if marked else [run for run in conditions if run.tokens[0].start > start]
+    # "5 for x = 1, 7 for x = 2" offers a value for each case.
+    cases = [run for run in stated if roles(run.after[:3]) & {"condition"}]
+    if len(cases) > 1 and len(conditions) > 1 and not any(run.has(RELATIONS) for run in cases):
+        values = cases
+    return Choice(values, conditions)
+
+
+def _is_marked(run: Run) -> bool:
+    return run.has({PART})
+
+
+def _conditions(runs: Sequence[Run]) -> list[Run]:
+    found: list[Run] = []
+    for index, run in enumerate(runs):
+        gap = roles(run.before)
+        opens = "condition" in gap and _is_about_variables(run)
+        goes_on = index > 1 and runs[index - 1] in found and not gap & {"stop", "so", "or", "doubt"}
+        next_case = not _is_about_variables(run) and roles(run.after) & {"condition", "doubt"}
+        if opens or (goes_on and not next_case):
+            found.append(run)
+    return found
+
+
+def _is_about_variables(run: Run) -> bool:
+    letters = sum(token.kind == "letter" and token.text != PART for token in run.tokens)
+    return letters > 0 and (run.has(RELATIONS) or letters == len(run.tokens))
+
+
+def _is_spelled(run: Run) -> bool:
+    return not any(token.number and _has_digit(token) for token in run.tokens)
+
+
+def _has_digit(token: Token) -> bool:
+    return any(map(str.isdecimal, token.text))
+
+
+def _without_articles(runs: list[Run]) -> list[Run]:
+    kept = []
+    for run in runs:
+        if _is_article(run):
+            run.after[:0] = run.before  # in "since one box holds 3", the 3 still follows "since"
+        else:
+            kept.append(run)
+    return kept
+
+
+def _is_article(run: Run) -> bool:
+    """The "one" of "one of them" or of 5元一个, which in most languages is also "a"."""
+    (first, *rest) = run.tokens
+    is_one = first.number is not None and first.number.value == 1 and not _has_digit(first)
+    unknown_follows = any(word.role == "" for word in run.after[:2])
+    gives_a_rate = roles(run.before) == {"unit"} and [w.meaning for w in run.after[:1]] == ["count"]
+    return is_one and not rest and (unknown_follows or gives_a_rate)
+
+
+def _is_heading(run: Run) -> bool:
+    """The 2 of "Step 2:" or of "Case 2:"."""
+    named = bool(run.before) and run.before[-1].role == "" and len(run.before[-1].text) > 3
+    opens_line = len(run.before) == 1 or (run.before[-2:-1] and run.before[-2].role != "")
+    colon = bool(run.after) and run.after[0].text == ":" and not run.after[0].spaced
+    return named and bool(opens_line) and colon and len(run.tokens) == 1
+
+
+def _is_denied(run: Run) -> bool:
+    before = [word.role for word in run.before if word.role not in ("unit", "copula")]
+    if before[-1:] == ["bound"] and run.before[-1].role == "copula":  # "the total above is 12"
+        before.clear()
+    after = [word.role for word in run.after[:3] if word.role != "unit"]
+    if after[:1] == [""] and not run.after[0].spaced:  # a particle: 40은 아닙니다
+        del after[0]
+    return not _DENIALS.isdisjoint(before[-1:]) or not _DENIALS_AFTER.isdisjoint(after[:1])
+
+
+def _is_corrected(run: Run) -> bool:
+    """Whether a clause before it opens by taking something back: "Wait", "That was a slip"."""
+    words_in = 0
+    for word in run.before:
+        if word.role == "correction" and words_in <= 2:
+            return "checking" not in roles(run.before)
+        words_in = 0 if word.role in ("stop", "comma") else words_in + (word.role == "")
+    return False
+
+
+def _anchor(runs: list[Run], plain: Plain, pick: Pick) -> Run:
+    """The run that the text commits to."""
+    corrections = [i for i, run in enumerate(runs) if i and _is_corrected(run)]
+    if corrections:
+        runs, pick = runs[corrections[-1] :], "last"
+    runs = _main_clauses(runs)
+    if pick == "first":
+        stops = (i for i, run in enumerate(runs) if i and "stop" in roles(run.before))
+        runs = runs[: next(stops, len(runs))]
+    if len(runs) == 1:
+        return runs[0]
+    leads = not roles(runs[0].before) & {"", "so", "condition"}
+    runs = _substantial(runs, plain, first_counts=leads and pick != "last")
+    concluding = [run for run in runs[1:] if "so" in roles(run.before)]
+    if concluding and (pick == "whole" or not leads or runs[0].has({"="})):
+        runs, leads = runs[runs.index(concluding[-1]) :], False
+    ends_in_working = pick == "whole" and runs[-1].has({"="})
+    if leads and pick != "last" and not ends_in_working:
+        return runs[0]
+    bold = [run for run in runs if _is_bold(run, plain)]
+    if pick != "first":
+        return (bold or runs)[-1]
+    announced = [run for run in runs if run.has({"="}) or _announces(run)]
+    return (bold or announced[-1:] or runs)[0]
+
+
+def _substantial(runs: list[Run], plain: Plain, *, first_counts: bool) -> list[Run]:
+    """Stray letters and number words are everywhere in prose, so digits outrank them."""
+
+    def counts(run: Run) -> bool:
+        first = run.tokens[0]
+        is_formula = len(run.tokens) > 1 and plain.modes[first.start] == "m"
+        opens = first_counts and run is runs[0] and first.kind != "number"
+        return is_formula or opens or not _is_spelled(run)
+
+    return [run for run in runs if counts(run)] or runs
+
+
+def _is_narrative(first: Run) -> bool:
+    """Whether a box opens like a sentence, rather than with a value or its label."""
+    return bool(roles(first.before) & {"", "condition"}) and not _announces(first)
+
+
+def _last_of_clause(runs: list[Run]) -> Run:
+    for run, following in pairwise(runs):
+        gap = following.before
+        goes_on = roles(gap) <= {"", "unit", "so"} and roles(gap) != {"unit"}
+        if not (gap and goes_on) or _is_spelled(following) or any(w.text.isascii() for w in gap):
+            return run
+    return runs[-1]
+
+
+def _announces(run: Run) -> bool:
+    words = [word for word in run.before if word.role != "unit"]
+    return bool(words) and (words[-1].text in (":", "=") or words[-1].role == "copula")
+
+
+def _main_clauses(runs: list[Run]) -> list[Run]:
+    """Without remarks in brackets, and without the reasons that follow a value."""
+    kept: list[Run] = []
+    in_reason = False
+    for run in runs:
+        for word in run.before:
+            if word.role in ("because", "stop", "so"):
+                in_reason = word.role == "because" and bool(kept)
+        if not (in_reason or run.aside):
+            kept.append(run)
+    return kept or runs
+
+
+def _is_bold(run: Run, plain: Plain) -> bool:
+    start = plain.origins[run.tokens[0].start]
+    return _OPENS_BOLD.search(plain.source, max(start - 8, 0), start) is not None
+
+
+def _is_unknown_operator(left: Run, right: Run) -> bool:
+    """Whether one word joins two bare numbers, as in "7 remainder 2". Neither is the answer."""
+    bare = all(len(run.tokens) == 1 and not _is_spelled(run) for run in (left, right))
+    ends = roles(right.after[:1]) <= {"stop", "copula"}
+    return bare and ends and [word.role for word in right.before] == [""]
+
+
+def _offered_together(left: Run, right: Run, pick: Pick, several: bool) -> bool:
+    """Whether two neighbouring runs are items of one list, or alternatives to each other."""
+    gap = [word for word in right.before if word.role != "neutral"]
+    found = roles(gap)
+    if found & {*_MOVES_ON, "so", "because"}:
+        return False
+    if _is_marked(left) or _is_marked(right):
+        return _rivals_marked(left, right)
+    if "doubt" in found or found == {"range"} or found == {"unit", "range"}:
+        return len(gap) <= 12
+    if "stop" not in found and "doubt" in roles(right.after[:3]):  # "25 is also possible"
+        return True
+    separators = [i for i, word in enumerate(gap) if word.role in _SEPARATORS]
+    trailing = sum(word.role == "" for word in gap[separators[-1] :]) if separators else 0
+    if "or" in found:
+        return trailing <= 1 or several or pick == "whole"
+    if right.aside != left.aside:
+        return False
+    if "stop" in found:
+        wordless = found == {"stop"} and "" not in roles(right.after)
+        working = left.has({"="}) or right.has({"="})
+        return (several and pick == "whole") or (wordless and (several or not working))
+    if pick != "last" and _is_unknown_operator(left, right):
+        return True
+    if not separators:
+        return found <= {"unit"} and all(word.text != ":" for word in right.before)
+    justifies = right.has({"="}) and not any(token.kind == "letter" for token in right.tokens)
+    if pick == "first" and justifies and "and" not in found:  # "3, as 1 + 2 = 3"
+        return False
+    if several or pick == "whole":
+        return several or not right.has({"="}) or found <= {"unit", *_SEPARATORS, "copula"}
+    if pick == "last":
+        return found <= set(_SEPARATORS) and not right.has({"="})
+    # "24 apples, 25 apples" is a list; "126 pupils, 6 classes" is an answer and a remark.
+    same_noun = [word.text for word in left.after[:1]] == [word.text for word in right.after[:1]]
+    is_remark = roles(right.after[:1]) == {""} and not same_noun and "and" not in found
+    return not (trailing or is_remark or "copula" in found)
+
+
+def _side_by_side(runs: Sequence[Run], several: bool) -> bool:
+    """Whether the first run and the last, both marked, are offered together, or one is a step."""
+    nouns = {word.text for word in runs[-1].after[:1]}
+    gap = [word for run in runs[1:] for word in run.before if word.text not in nouns or word.role]
+    found = roles(gap) - {"neutral", "unit"}
+    if found & _MOVES_ON or (found & {"so", "or", "doubt"}) == {"so"}:
+        return False
+    if (
+        several
+        or "doubt" in found
+        or any((a.role, b.role) == ("stop", "or") for a, b in pairwise(gap))
+    ):
+        return True
+    working = len(runs) > 2 or runs[-1].has({"="})
+    if found <= {"stop", "comma"}:
+        return not working
+    inner = [word.role for word in gap if word.role != "neutral"][1:-1]
+    return "stop" not in inner and (bool(found & {"or", "and"}) or not (working or "stop" in found))
+
+
+def _rivals_marked(left: Run, right: Run) -> bool:
+    """Whether a value beside a marked one is an alternative to it, and does not restate it."""
+    gap = [word.role for word in right.before if word.role != "neutral"]
+    rival = right if _is_marked(left) else left
+    if not any(token.number for token in rival.tokens) or _is_spelled(rival):
+        return False
+    if "stop" in gap and gap[gap.index("stop") + 1 :][:1] not in (["or"], ["doubt"]):
+        return False
+    if "doubt" in gap or (
+        rival is right and "stop" not in gap and "doubt" in roles(right.after[:3])
+    ):
+        return len(gap) <= 12
+    if gap == ["comma"] and rival is right:  # a list that goes on after the box
+        return len(right.tokens) == 1 and roles(right.after[:1]) <= {"comma", "stop"}
+    if "or" not in gap or len(gap) > 5 or rival.has({"="}):
+        return False
+    # "120 minutes, or 2 hours" and "56, or 7 groups of 8" say one thing twice.
+    ours, theirs = (run.unit or "%" * run.has({"%"}) or _noun(run) for run in (left, right))
+    if ours != theirs and ("comma" in gap or left.unit or right.unit or "%" in (ours, theirs)):
+        return False
+    return rival is right or "comma" not in gap or _announces(left) or not left.before
+
+
+def _noun(run: Run) -> str:
+    return next((word.text for word in run.after[:1] if word.role == ""), "")

@@ -1,0 +1,76 @@
+"""Any language's facts from the Unicode CLDR, through Babel, in the shape of a language file."""
+
+import re
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+_WORD = re.compile(r"[^0\s]+(?:\s[^0\s]+)*")
+
+
+def code_of(name: str) -> str | None:
+    """The code for a language's two- or three-letter code, or its English name."""
+    return _codes().get(name.casefold()) if name else None
+
+
+def facts(code: str) -> dict[str, Any]:
+    """For a code that CLDR lacks, only names made from the code."""
+    from babel import Locale
+
+    if code not in _codes().values():
+        return {"name": code, "native_name": code, "detected_as": [code]}
+    locale = Locale.parse(code)
+    name = locale.english_name or code
+    return {
+        "name": name,
+        "native_name": locale.language_name or name,
+        "detected_as": [code],
+        "rtl": locale.text_direction == "rtl",
+        "decimal_mark": "," if locale.number_symbols["latn"]["decimal"] == "," else ".",
+        "magnitudes": _magnitudes(locale.compact_decimal_formats, _beyond_cldr().get(code, {})),
+        "cues": {"or": [re.sub(r"{\d}|[,،]", "", locale.list_patterns["or"]["end"]).strip()]},
+        # CLDR shows one order, and speakers of many languages use both: "mílíọ̀nù 7".
+        "magnitude_first": True,
+    }
+
+
+def _magnitudes(formats: Any, more: dict[str, list[str]]) -> dict[str, list[str]]:
+    """From patterns such as "00 bin", which is how 10,000 is written in short."""
+    found = {size: list(words) for size, words in more.items()}
+    patterns = (
+        (width, int(size), form.pattern.partition(";")[0])
+        for width in ("long", "short")
+        for by_size in formats[width].values()
+        for size, form in by_size.items()
+    )
+    for width, size, pattern in patterns:
+        words = _WORD.findall(pattern.replace("'", "").replace("\u200f", ""))
+        if len(words) != 1 or "0" not in pattern:
+            continue
+        # Babel's fallbacks (K, M) are no words, and other initials would pass for units.
+        shortest = 3 if width == "short" or words[0].isascii() else 1
+        if len(words[0].split()[-1].rstrip(".")) >= shortest:
+            spellings = found.setdefault(str(size // 10 ** (pattern.count("0") - 1)), [])
+            spellings += {words[0], words[0].rstrip(".")}.difference(spellings)
+    return {size: sorted(words) for size, words in found.items()}
+
+
+@cache
+def _beyond_cldr() -> dict[str, Any]:
+    import tomllib
+
+    path = Path(__file__).parent / "beyond_cldr" / "magnitudes.toml"
+    return tomllib.loads(path.read_text(encoding="utf-8"))
+
+
+@cache
+def _codes() -> dict[str, str]:
+    from babel import Locale
+    from babel.core import get_global
+    from babel.localedata import locale_identifiers
+
+    codes = {code for code in locale_identifiers() if "_" not in code and code != "root"}
+    names = {name.casefold(): code for code, name in Locale("en").languages.items()}
+    others = names | dict(get_global("language_aliases")) | {code: code for code in codes}
+    found = {name: code.partition("_")[0] for name, code in others.items()}
+    return {name: code for name, code in found.items() if code in codes}
