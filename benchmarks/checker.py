@@ -20,8 +20,11 @@ from statistics import fmean, median
 
 from fuzz_checker import slowest
 
-from mathglot.checker import check, fingerprint, read_gold, same_text
+from mathglot.checker import check, entry
 from mathglot.checker.compute import calculator
+from mathglot.checker.fingerprint import fingerprint
+from mathglot.checker.gold import read_gold
+from mathglot.checker.text import same_text
 
 HERE = Path(__file__).parent
 OWN_CASES = HERE.parent / "tests" / "checker" / "cases"
@@ -57,6 +60,7 @@ def clear_caches(grader: Callable[[Case], bool]) -> None:
 
     if grader is ours:
         read_gold.cache_clear()
+        entry._of_formula.cache_clear()
         vars(calculator._local).pop("kept", None)
         return
     sympy.core.cache.clear_cache()
@@ -141,17 +145,15 @@ def real_replies(cases: Path) -> None:
 
 
 def groups_of_16(cases: Path) -> list[Case]:
-    """For each of PolyMath's formulas, its rewrite and its near miss, in 8 wordings each."""
-    wordings = ["So $@$.", "@", r"Hence \[@\]", "**Answer:** $@$", "Thus $@$ holds.", r"\(@\)"]
-    wordings += ["We get $@$, as wanted.", "$$@$$"]
-    rows = sorted(load(cases / "polymath.jsonl"), key=lambda row: row["gold"])[:64]
-    found = ((row, re.search(r"\\boxed\{(.*)\}", row["response"])) for row in rows)
-    # Spaces make the boxes differ, as a model's do, so that no cache of answers serves either side.
+    """For 30 of PolyMath's formulas, a rewrite and a near miss, each in 8 different spellings."""
+    rows = sorted(load(cases / "polymath.jsonl"), key=lambda row: row["gold"])
+    found = [(row, re.search(r"\\boxed\{([^=,<>;]*)\}", row["response"])) for row in rows]
+    formulas = [(row, box[1]) for row, box in found if box and "=" not in row["gold"]][:60]
+    # No two boxes are the same, so that no cache of answers serves either side.
     return [
-        row | {"response": wording.replace("@", rf"\boxed{{{box[1]}{' ' * count}}}")}
-        for row, box in found
-        for count, wording in enumerate(wordings)
-        if box
+        row | {"response": rf"So the result is $\boxed{{{formula}+{n}-{n}}}$."}
+        for row, formula in formulas
+        for n in range(1, 9)
     ]
 
 

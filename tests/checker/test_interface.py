@@ -9,18 +9,14 @@ from fractions import Fraction
 
 import pytest
 
-from mathglot.checker import (
-    Verdict,
-    check,
-    fingerprint,
-    is_complete,
-    numbers_in,
-    read_gold,
-    said,
-    same_text,
-    trace,
-)
+from mathglot.checker import Verdict, check
+from mathglot.checker.find import is_complete, said
+from mathglot.checker.fingerprint import fingerprint
+from mathglot.checker.gold import read_gold
+from mathglot.checker.pipeline import trace
+from mathglot.checker.read import numbers_in
 from mathglot.checker.reply import opened_reasoning
+from mathglot.checker.text import same_text
 from mathglot.cli import check as command
 
 
@@ -86,8 +82,8 @@ def test_a_deep_call_stack_is_too_costly():
     def reason(depth):
         return reason(depth - 1) if depth else check("1", reply).reason
 
-    assert reason(0) == "wrong"
     assert reason(sys.getrecursionlimit() - len(inspect.stack()) - 40) == "too_costly"
+    assert reason(0) == "wrong"
 
 
 @pytest.mark.parametrize(

@@ -11,7 +11,9 @@ import pytest
 import sympy
 from babel.numbers import format_decimal
 
-from mathglot.checker import check, read_gold
+from mathglot.checker import check
+from mathglot.checker.gold import read_gold
+from mathglot.checker.pipeline import trace
 from mathglot.languages import languages
 
 FUZZ = runpy.run_path(str(Path(__file__).parent / "cases" / "fragments.py"))
@@ -61,7 +63,7 @@ def test_a_number_in_its_cldr_format_reads_back(lang):
 
 
 @pytest.mark.parametrize("seed", range(10))
-def test_any_text_gets_the_same_verdict_whatever_is_cached(seed):
+def test_any_text_gets_the_same_verdict_on_both_paths_whatever_is_cached(seed):
     rng = random.Random(seed)
     for _ in range(200):
         text = "".join(rng.choices(FUZZ["FRAGMENTS"], k=rng.randint(1, 8)))
@@ -69,7 +71,7 @@ def test_any_text_gets_the_same_verdict_whatever_is_cached(seed):
         response = rng.choice(FUZZ["WRAPPERS"]).replace("@", text)
         options = {"lang": lang, "strict": rng.random() < 0.3, "question": text}
         read_gold.cache_clear()
-        assert check(gold, response, **options) == check(gold, response, **options)
+        assert check(gold, response, **options) == trace(gold, response, **options).verdict()
 
 
 VALUES = [Fraction(n) for n in ("3", "24", "30", "300", "731", "0.03", "0.24", "0.3", "2.5", "250")]

@@ -10,7 +10,11 @@ from pathlib import Path
 import pyarrow.parquet
 import pytest
 
-from mathglot.checker import check, fingerprint, read_gold, same_text, trace
+from mathglot.checker import check
+from mathglot.checker.fingerprint import fingerprint
+from mathglot.checker.gold import read_gold
+from mathglot.checker.pipeline import trace
+from mathglot.checker.text import same_text
 
 CASES = Path(__file__).parent / "cases"
 COSTLY = runpy.run_path(str(CASES / "costly.py"))["COSTLY"]
@@ -26,7 +30,9 @@ def mistakes(path):
     for row in map(json.loads, lines(path)):
         options = {name: row[name] for name in ("lang", "integer", "question") if name in row}
         options["strict"] = path.stem == "strict"
-        if check(row["gold"], row["response"], **options).correct != row["correct"]:
+        verdict = check(row["gold"], row["response"], **options)
+        assert verdict == trace(row["gold"], row["response"], **options).verdict(), row["id"]
+        if verdict.correct != row["correct"]:
             (rejected if row["correct"] else accepted).append(row["id"])
     return accepted, rejected
 
@@ -37,6 +43,8 @@ def test_rule(line):
     response, _, question = response.strip().replace("⏎", "\n").partition(" ⁇ ")
     steps = trace(gold, response, lang.rstrip("!#"), "!" in lang, "#" in lang, question)
     assert steps.reason == reason, steps.explanation()
+    options = {"integer": "!" in lang, "strict": "#" in lang, "question": question}
+    assert check(gold, response, lang=lang.rstrip("!#"), **options) == steps.verdict()
 
 
 @pytest.mark.parametrize("name", ["written", "hard", "formats", "strict"])

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from mathglot.analysis.accuracy import grouped
 from mathglot.analysis.estimates import Estimate, clustered, share
-from mathglot.checker import fingerprint
+from mathglot.checker.fingerprint import fingerprint
 from mathglot.records.attempt import Attempt, Subject
 
 

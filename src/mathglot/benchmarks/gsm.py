@@ -9,7 +9,7 @@ from mathglot.benchmarks.benchmark import Benchmark, FewShot, Selection, Source,
 from mathglot.benchmarks.problem import Problem
 from mathglot.benchmarks.prompts import STEP_BY_STEP
 from mathglot.benchmarks.sources import find, locate
-from mathglot.checker import marked_gold
+from mathglot.checker.gold import marked_gold
 from mathglot.files.tables import read_table
 
 GSM8K_SOURCE = Source(

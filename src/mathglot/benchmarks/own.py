@@ -9,7 +9,7 @@ from pathlib import Path
 from mathglot.benchmarks.benchmark import Benchmark, Selection
 from mathglot.benchmarks.problem import Problem
 from mathglot.benchmarks.prompts import NATIVE
-from mathglot.checker import marked_gold
+from mathglot.checker.gold import marked_gold
 from mathglot.errors import InputError
 from mathglot.files.tables import Row, read_table
 from mathglot.languages import languages

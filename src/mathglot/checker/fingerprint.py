@@ -18,7 +18,7 @@ def fingerprint(answer: str, *, lang: str = "en", integer: bool = False) -> Hash
     """For a value of `Verdict.answer`. One that cannot be computed goes by its text."""
     budget = Budget()
     try:
-        if reading := read(Span(answer), Style(lang, answer, integer), budget):
+        if reading := read(Span(answer), Style(lang, integer, reply=answer), budget):
             value = commit(reading.offers, "list", budget, strict=False).value
             return _key(value, Expressions(budget))
     except (Refusal, RecursionError):

@@ -11,7 +11,7 @@ from mathglot.languages import Language, language, languages
 from mathglot.languages.detection import detect, without_formulas
 
 _SURE_BYTES = 80
-_WORDS = re.compile(r"(?<![\\a-zA-Z])[a-zA-Z]{2}|[^\W\d\x00-\x7fΑ-ω²³]")
+WORDS = re.compile(r"(?<![\\a-zA-Z])[a-zA-Z]{2}|[^\W\d\x00-\x7fΑ-ω²³]")
 _COMMAND = re.compile(r"\\[a-zA-Z]+")
 _FOREIGN_SCRIPT = re.compile(r"[^\W\d\x00-\u03ff\u1e00-\u2fff]+")
 # Numbers that can be read in one way only. A point with one or two decimals counts only in a
@@ -24,14 +24,14 @@ _UNAMBIGUOUS = re.compile(
 )
 
 
-@dataclass
+@dataclass(eq=False)
 class Style:
     lang: str = "en"
     """The question's language."""
-    reply: str = ""
-    """It shows the writer's own language and decimal mark."""
     integer: bool = False
     strict: bool = False
+    reply: str = ""
+    """It shows the writer's own language and decimal mark."""
     is_gold: bool = False
     several: bool = False
     """More than one value is expected, so a comma is likelier to separate than to be a mark."""
@@ -45,7 +45,7 @@ class Style:
         """The question's, the reply's own and English. The likeliest for the writer comes first."""
         english = languages()["en"]
         asked = language(self.lang) or english
-        own, sure = _own_language(self.reply[-300:], asked, english)
+        own, sure = _own_language(self.reply[-250:], asked, english)
         return tuple(dict.fromkeys((own, asked, english) if sure else (asked, own, english)))
 
     @cached_property
@@ -54,7 +54,7 @@ class Style:
 
     def for_reading(self, text: str) -> "Style":
         """A formula without words needs no search for the reply's own language."""
-        if "vocabulary" in vars(self) or _WORDS.search(text):
+        if "vocabulary" in vars(self) or WORDS.search(text):
             return self
         style, english = copy(self), languages()["en"]
         style.vocabulary = vocabulary_of(*dict.fromkeys((language(self.lang) or english, english)))
@@ -74,7 +74,7 @@ class Style:
 
 def _own_language(tail: str, asked: Language, english: Language) -> tuple[Language, bool]:
     """The language that a reply ends in, and whether there is enough prose to be sure of it."""
-    if not _WORDS.search(tail):
+    if not WORDS.search(tail):
         return asked, False
     found = detect(without_formulas(tail), None if asked is english else asked)
     own = language(found.code) if found else None

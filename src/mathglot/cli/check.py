@@ -4,7 +4,6 @@ import argparse
 import re
 import sys
 
-from mathglot.checker import trace
 from mathglot.report.terminal import printable
 
 
@@ -22,6 +21,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
+    from mathglot.checker.pipeline import trace
+
     response = sys.stdin.read() if args.response == "-" else args.response
     explanation = trace(
         args.gold, response, args.lang, args.integer, args.strict, args.question

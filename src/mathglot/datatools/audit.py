@@ -11,7 +11,9 @@ from statistics import median
 from mathglot import benchmarks
 from mathglot.benchmarks import Benchmark, Problem, Selection
 from mathglot.benchmarks.sources import MissingDataError
-from mathglot.checker import check, numbers_in, read_gold
+from mathglot.checker import check
+from mathglot.checker.gold import read_gold
+from mathglot.checker.read import numbers_in
 from mathglot.grading.written_in import written_in
 from mathglot.languages import languages
 

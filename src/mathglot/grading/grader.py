@@ -7,7 +7,12 @@ from dataclasses import replace
 from functools import partial
 from typing import Literal, Self
 
-from mathglot.checker import Verdict, gold_of, said, same_text, trace
+from mathglot.checker import Verdict
+from mathglot.checker.entry import judge
+from mathglot.checker.find import said
+from mathglot.checker.gold import gold_of
+from mathglot.checker.style import Style
+from mathglot.checker.text import same_text
 from mathglot.grading.workers import Comparison, Workers
 
 Rule = Literal["auto", "exact", "strict", "math-verify"]
@@ -57,8 +62,8 @@ class Grader:
             reply, is_number = reply
             lang = "en" if is_number else lang  # A JSON number has a decimal point anywhere.
         golds = [gold, erratum] if erratum else [gold]
-        options = (lang, integer, self.rule == "strict", question)
-        verdict = _best([trace(g, reply, *options, submitted=submitted).verdict() for g in golds])
+        style = Style(lang, integer, self.rule == "strict")
+        verdict = _best([judge(each, reply, style, question, submitted) for each in golds])
         if self.rule == "math-verify" and gold.strip():
             pool = self._slow_lane if verdict.reason == "too_costly" else self._workers
             reply = said(reply, lang)

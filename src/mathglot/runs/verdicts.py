@@ -6,7 +6,8 @@ from concurrent.futures import Future
 from dataclasses import replace
 
 from mathglot.benchmarks import BENCHMARKS, tool
-from mathglot.checker import Verdict, is_complete
+from mathglot.checker import Verdict
+from mathglot.checker.find import is_complete
 from mathglot.grading.grader import Grader, Ruling, Submission
 from mathglot.grading.written_in import written_in
 from mathglot.records.record import Record

@@ -20,6 +20,7 @@ from mathglot.checker.find.phrases import (
     speaks_of_checking,
 )
 from mathglot.checker.limits import Refusal, too_costly
+from mathglot.checker.reply import split
 from mathglot.checker.reply.markup import FIELD, see_through
 from mathglot.checker.spans import DIGIT, MAX_SENTENCE, PART, SENTENCE_END, Span
 from mathglot.checker.style import Style
@@ -55,16 +56,56 @@ _DANGLING = re.compile(r"(?:[=+，]|\n *[a-zA-Z]|(?: [^\W\d]+){12})$")
 class Found(NamedTuple):
     rule: str
     spans: Sequence[Span]
+    boxed: bool = False
 
 
-def find(text: str, style: Style, numeric: bool, skip: int = 0) -> Found | None:
+def offered(
+    response: str, style: Style, submitted: bool, *, numeric: bool, skip: int = 0
+) -> Found | None:
+    """By the rules of `style`, whose `reply` is set to the text that those rules may read."""
+    if not style.strict:
+        style.reply = said(response, style.lang)
+        return _find(style.reply, style, numeric, skip)
+    if not submitted and (reply := split(response)).unclosed is not None:
+        raise Refusal("no_answer", "its reasoning is never closed")
+    if not (spans := [Span(response)] if submitted else _all_boxes(reply.said)):
+        raise Refusal("no_answer", "it has no box outside its reasoning")
+    style.reply = ", ".join([span.text for span in spans])
+    return None if skip else Found("its boxes", spans, not submitted)
+
+
+def said(response: str, lang: str) -> str:
+    """The text that the default rules read. Unclosed reasoning counts if it ends on an answer."""
+    reply = split(response)
+    counts = reply.unclosed and _ends_on_answer(reply.unclosed, Style(lang, reply=reply.unclosed))
+    return f"{reply.said}{reply.unclosed}" if counts else reply.said
+
+
+def is_complete(response: str, lang: str, has_reasoned: bool = False) -> bool:
+    """Whether a reply that was cut off had given its answer by then.
+
+    `has_reasoned` says that its reasoning came apart from it, and so was closed before it began.
+    """
+    reply = split(response)
+    if reply.run_on and reply.unclosed is None:
+        return True
+    if (has_reasoned or reply.reasoning is not None) and reply.unclosed is None:
+        with suppress(Refusal):
+            if last_box(reply.said):
+                return True
+    # Without a closing tag it may still be thinking, since a chat template can open the thought.
+    last = reply.said if reply.unclosed is None else reply.unclosed
+    return _ends_on_answer(last, Style(lang, reply=last))
+
+
+def _find(text: str, style: Style, numeric: bool, skip: int) -> Found | None:
     """The place to read. If that states nothing, `skip` asks for the next best."""
     if "\\" in text and (box := last_box(text)):
         corrected = len(text) > box.end + 16 and _correction(text[box.end :], style)
         if corrected and not skip:
             return Found("a correction after the last box", [corrected])
         return (
-            Found("the last box", [_round_box(text, box, style)])
+            Found("the last box", [_round_box(text, box, style)], True)
             if skip == bool(corrected)
             else None
         )
@@ -87,7 +128,7 @@ def find(text: str, style: Style, numeric: bool, skip: int = 0) -> Found | None:
     return _unannounced(text if is_formula else plain, style, numeric)
 
 
-def all_boxes(text: str) -> list[Span]:
+def _all_boxes(text: str) -> list[Span]:
     """What the strict rules read: each different box, in order."""
     if not (last := last_box(text)):
         return []
@@ -97,7 +138,7 @@ def all_boxes(text: str) -> list[Span]:
     return [Span(content) for content in dict.fromkeys(reversed(contents))]
 
 
-def ends_on_answer(text: str, style: Style) -> bool:
+def _ends_on_answer(text: str, style: Style) -> bool:
     """Whether an answer is stated near the end, with no more thinking after it."""
     tail = text[-MAX_SENTENCE:].rstrip()
     try:

@@ -14,7 +14,6 @@ from mathglot.checker.compute import units
 from mathglot.checker.limits import Budget, Refusal
 from mathglot.checker.read.choose import Choice, choose
 from mathglot.checker.read.notation import Plain, flatten
-from mathglot.checker.read.numerals import read_digits
 from mathglot.checker.read.parser import parse
 from mathglot.checker.read.scanner import tokenize
 from mathglot.checker.read.sentence import Run, roles, split
@@ -40,11 +39,6 @@ _WORD = re.compile(rf"(?:{LETTER}|\d)+(?:'{LETTER}+)?")
 _CLAUSE_END = re.compile(r"[,;:!(\n。।]|\.(?!\w)")
 _OPTION = re.compile(r"\s*(?:\(([A-Ja-e])\)|([A-Ja-e](?=\))|[A-J])[).:])\s+(?=[^-+*/=^\s])")
 _ANOTHER_OPTION = re.compile(r"(?<![^\s(])[A-J](?![^\s).:,])")
-_PLAIN_NUMBER = re.compile(
-    r"[ \n]{0,9}(?:\*\*)?(?P<money>\\\$|\$(?!.*\$)|€)?\$?(?P<number>(?P<whole>-?\d{1,12})"
-    r"|(?P<marked>[0-9][0-9., ]{0,20}[0-9])|\\frac\{(?P<top>\d{1,12})\}\{(?P<bottom>\d{1,12})\})"
-    r"(?:\$|\*\*| ?です)?[.。।৷]?[ \n]{0,9}"
-)
 _CLOCK = re.compile(r"\s*(\d\d?):(\d\d)\s*([ap])\.?m\.?\s*")
 
 
@@ -69,27 +63,12 @@ def read_offers(
 
 def read(span: Span, style: Style, budget: Budget, gold: Node | None = None) -> Reading | None:
     """What a span says; None if it says nothing. Only the shape of `gold` is looked at."""
-    plain = None if isinstance(gold, Words) else _PLAIN_NUMBER.fullmatch(span.text)
-    if plain and (node := _plain_number(plain, style)):
-        if plain["money"]:
-            node = Measure("euro" if plain["money"] == "€" else "dollar", (node,))
-        return Reading((node,), span.text.strip() if span.pick == "whole" else plain["number"])
     try:
         return _read(span, style, budget, gold)
     except Refusal as refusal:
         whole = span.text.strip() if span.pick == "whole" else None
         refusal.written = refusal.written or whole or ", ".join(part.text for part in span.parts)
         raise
-
-
-def _plain_number(plain: re.Match[str], style: Style) -> Node | None:
-    """The checker's one quick path: most answers are a number alone, which needs no parser."""
-    if plain["whole"]:
-        return Number(int(plain["whole"]))
-    if plain["top"]:
-        return Apply("/", (Number(int(plain["top"])), Number(int(plain["bottom"]))))
-    number, end = read_digits(plain.string, plain.start("marked"), style, in_list=style.several)
-    return number if end == plain.end("marked") else None
 
 
 def _read(span: Span, style: Style, budget: Budget, gold: Node | None) -> Reading | None:
@@ -145,7 +124,7 @@ def formulas(text: str, mode: Mode, style: Style, budget: Budget) -> Iterator[No
 
 def numbers_in(text: str, lang: str) -> list[Fraction]:
     """Every quantity that a text states, in digits or in words, in order and without signs."""
-    style, numbers = Style(lang, text), []
+    style, numbers = Style(lang, reply=text), []
     for line in text.splitlines():
         budget = Budget(200 * len(line) + 1_000)
         try:

@@ -64,7 +64,9 @@ class _Scanner:
             elif kind == "operator":
                 token = Token("symbol", piece[kind], start, end)
             elif (
-                word := self.modes[start] != "m" and _GREEK.match(text, start)
+                word := "Ά" <= text[start] <= "ώ"
+                and self.modes[start] != "m"
+                and _GREEK.match(text, start)
             ) or kind == "letters":
                 self.budget.spend(20)
                 token = self._letters(start, word.end() if word else end)

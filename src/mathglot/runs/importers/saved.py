@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from mathglot.benchmarks import BENCHMARKS, Problem, polymath
-from mathglot.checker import marked_gold
+from mathglot.checker.gold import marked_gold
 from mathglot.errors import InputError
 from mathglot.languages import language_code
 from mathglot.records.record import Record
