@@ -18,7 +18,7 @@ from measure import HERE, MATHGLOT, instant_endpoint, measure, print_table
 
 from mathglot import TaskConfig
 from mathglot.benchmarks.mgsm import LANGUAGES
-from mathglot.runs.plan import plan
+from mathglot.evaluation.plan import plan
 
 OFFLINE = os.environ | {"HF_HUB_OFFLINE": "1", "HF_DATASETS_OFFLINE": "1"}
 

@@ -11,7 +11,7 @@ import pytest
 
 from mathglot import TaskConfig, load
 from mathglot.errors import InputError
-from mathglot.runs.plan import plan
+from mathglot.evaluation.plan import plan
 
 # EvalScope's published prompt lengths: mean, shortest and longest.
 MGSM_LENGTHS = {

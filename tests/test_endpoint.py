@@ -10,8 +10,8 @@ import pytest
 from aiohttp import web
 
 from mathglot.errors import InputError, RunStoppedError
-from mathglot.models import failures, replies
-from mathglot.models.failures import Kind
+from mathglot.models.endpoint import failures, replies
+from mathglot.models.endpoint.failures import Kind
 from support.endpoint import completion, delta, error, events
 from support.processes import free_port
 from support.runs import doubles, evaluate, number_in, read_json, records, solve
@@ -260,7 +260,7 @@ def test_keeps_to_a_request_rate(endpoint):
 
 
 def test_holds_1024_requests_in_flight(endpoint):
-    from mathglot.models import open_files
+    from mathglot.models.endpoint import open_files
 
     open_files.reserve(2200)  # Both ends of each connection are in this process.
     everyone = asyncio.Event()

@@ -14,7 +14,7 @@ from pathlib import Path
 import pytest
 from aiohttp import web
 
-from mathglot.models.replies import MAX_REPLY_BYTES
+from mathglot.models.endpoint.replies import MAX_REPLY_BYTES
 from support.endpoint import completion, delta, error, events
 from support.processes import MATHGLOT, children_of, running, wait_until
 from support.runs import doubles, evaluate, number_in, read_json, records, solve, write_lines

@@ -14,7 +14,7 @@ import aiohttp
 import pytest
 
 from mathglot import load
-from mathglot.models import open_files
+from mathglot.models.endpoint import open_files
 from support.endpoint import completion
 from support.ors import begin, read_events, request, reward, submit
 from support.processes import children_of, serving, wait_until

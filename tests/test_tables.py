@@ -17,7 +17,7 @@ from mathglot import check, load
 from mathglot.errors import InputError
 from mathglot.files import text
 from mathglot.files.tables import Layout, read_table
-from mathglot.runs.importers import find_replies
+from mathglot.scoring.importers import find_replies
 
 BIG = "9007199254740993"
 ROWS = [

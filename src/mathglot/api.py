@@ -8,19 +8,19 @@ from contextlib import suppress
 from dataclasses import asdict
 from typing import overload
 
+from mathglot import scoring
 from mathglot.analysis.compare import changed_verdicts
 from mathglot.analysis.summarise import summarise
 from mathglot.analysis.summary import RunSummary, Summary
 from mathglot.benchmarks import ALIASES
 from mathglot.config.sources import Task, as_config
 from mathglot.errors import RunStoppedError
+from mathglot.evaluation import Evaluation
 from mathglot.records.folder import Run
 from mathglot.records.writer import write_whole
 from mathglot.report import console, spreadsheet, tables
 from mathglot.report.comparison_tables import regrading
 from mathglot.report.exports import PAGE, write_derived
-from mathglot.runs import scoring
-from mathglot.runs.evaluation import Evaluation
 
 log = logging.getLogger(__name__)
 

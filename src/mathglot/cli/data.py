@@ -59,8 +59,8 @@ def _list(args: Namespace) -> str:
 def _show(args: Namespace) -> str:
     """Print the subsets' sizes and prompt lengths, and one exact prompt with its target."""
     from mathglot.config.task import TaskConfig
+    from mathglot.evaluation.plan import preview
     from mathglot.report import data_tables
-    from mathglot.runs.plan import preview
 
     arguments = TaskConfig(dataset_args=args.dataset_args).dataset_args
     return data_tables.overview(preview(*_chosen(args), arguments), args.index)

@@ -23,7 +23,7 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> int:
     from mathglot.api import score
-    from mathglot.runs.scoring import Scoring
+    from mathglot.scoring import Scoring
 
     task = Scoring(
         source=args.source,

@@ -7,10 +7,10 @@ from statistics import fmean
 from mathglot.benchmarks import BENCHMARKS, Selection
 from mathglot.benchmarks.sources import data_folder, locate
 from mathglot.datatools.audit import Finding
+from mathglot.evaluation.plan import Section
 from mathglot.report.console import as_text
 from mathglot.report.tables import OVERALL, Table
 from mathglot.report.terminal import printable
-from mathglot.runs.plan import Section
 
 _MOST_OF_A_KIND = 25
 

@@ -18,7 +18,7 @@ import uvicorn
 
 from mathglot.errors import InputError
 from mathglot.files.tables import Layout
-from mathglot.models import open_files
+from mathglot.models.endpoint import open_files
 from mathglot.server.app import App, open_store
 from mathglot.server.environments import Environment, load_environments
 from mathglot.server.metrics import SHARED_FOLDER

@@ -16,7 +16,7 @@ from mathglot.checker import Verdict
 from mathglot.grading.grader import Grader, Rule
 from mathglot.grading.workers import GraderError
 from mathglot.records.record import Record
-from mathglot.runs.verdicts import graded
+from mathglot.records.verdicts import graded
 
 _BATCH_RECORDS = 500
 _BATCH_CHARACTERS = 2_000_000

@@ -7,7 +7,7 @@ from mathglot.benchmarks.problem import LEVELS
 from mathglot.files.objects import json_lines
 from mathglot.models.completion import Completion
 from mathglot.records.record import Record
-from mathglot.runs.importers.saved import Saved, expecting, identified, only_model
+from mathglot.scoring.importers.saved import Saved, expecting, identified, only_model
 
 # Its script looks for "middle" where its data says "medium".
 _LEVELS = {level: level for level in LEVELS} | {"middle": "medium"}

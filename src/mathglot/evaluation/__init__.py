@@ -9,19 +9,19 @@ from typing import Any, Self
 
 from mathglot.config.task import TaskConfig
 from mathglot.errors import InputError
+from mathglot.evaluation import resume
+from mathglot.evaluation.event_loop import run_to_end
+from mathglot.evaluation.plan import plan
+from mathglot.evaluation.runner import Job, Runner
 from mathglot.grading.grader import Grader
-from mathglot.models import secrets
 from mathglot.models.completion import Model
+from mathglot.models.endpoint import secrets
+from mathglot.models.endpoint.replicas import base_url
 from mathglot.models.generation import GenerationConfig
-from mathglot.models.replicas import base_url
 from mathglot.records.folder import Run, read_manifest
 from mathglot.records.manifest import Manifest
 from mathglot.records.record import Key, Record
 from mathglot.records.writer import RunWriter, new_folder
-from mathglot.runs import resume
-from mathglot.runs.event_loop import run_to_end
-from mathglot.runs.plan import plan
-from mathglot.runs.runner import Job, Runner
 
 log = logging.getLogger(__name__)
 
@@ -136,7 +136,7 @@ class Evaluation:
 
             return LocalModel(self._model_name, _generation(config), seed=config.seed)
 
-        from mathglot.models.endpoint import Endpoint
+        from mathglot.models.endpoint.client import Endpoint
 
         key = config.api_key or next(filter(None, map(os.environ.get, KEY_VARIABLES)), None)
         return Endpoint(

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from urllib.parse import urlsplit
 
 from mathglot.errors import InputError
-from mathglot.models.secrets import public_url
+from mathglot.models.endpoint.secrets import public_url
 
 _ROUTE = "/chat/completions"
 _LONGEST_REST = 30.0

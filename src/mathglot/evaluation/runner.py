@@ -7,12 +7,12 @@ from dataclasses import dataclass
 
 from mathglot.benchmarks import Problem
 from mathglot.checker import Verdict
+from mathglot.evaluation.plan import Section
 from mathglot.grading.grader import Grader
 from mathglot.models.completion import Model
 from mathglot.records.record import Record
+from mathglot.records.verdicts import rule_on, with_verdict
 from mathglot.records.writer import RunWriter
-from mathglot.runs.plan import Section
-from mathglot.runs.verdicts import rule_on, with_verdict
 
 Job = tuple[Section, Problem, int]
 

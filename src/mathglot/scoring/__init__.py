@@ -13,8 +13,8 @@ from mathglot.records.folder import MANIFEST, RECORDS, Run, open_run
 from mathglot.records.manifest import Manifest, Part
 from mathglot.records.record import Record
 from mathglot.records.writer import RunWriter, new_folder
-from mathglot.runs.cores import graded_on_all_cores
-from mathglot.runs.importers import find_replies
+from mathglot.scoring.cores import graded_on_all_cores
+from mathglot.scoring.importers import find_replies
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -76,7 +76,7 @@ def _again(earlier: Run, task: Scoring) -> tuple[Manifest, Iterator[Record]]:
 def _imported(task: Scoring) -> tuple[Manifest, Iterator[Record]]:
     saved = find_replies(task.source, task.layout)
     if task.ray:
-        from mathglot.runs.cluster import graded_on_ray
+        from mathglot.scoring.cluster import graded_on_ray
 
         records = graded_on_ray(task.ray, task.grader, saved)
     else:

@@ -9,9 +9,9 @@ from typing import Any
 from mathglot.errors import InputError, MathglotError, RunStoppedError
 from mathglot.grading.grader import Rule
 from mathglot.records.record import Record
-from mathglot.runs.cores import batches, shared_grader
-from mathglot.runs.importers.saved import Saved
-from mathglot.runs.verdicts import graded
+from mathglot.records.verdicts import graded
+from mathglot.scoring.cores import batches, shared_grader
+from mathglot.scoring.importers.saved import Saved
 
 
 def graded_on_ray(address: str, rule: Rule, saved: Saved) -> Iterator[Record]:

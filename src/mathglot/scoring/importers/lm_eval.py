@@ -12,7 +12,7 @@ from mathglot.errors import InputError
 from mathglot.files.objects import json_lines
 from mathglot.models.completion import Completion
 from mathglot.records.record import Record
-from mathglot.runs.importers.saved import Saved, expecting, identified, only_model
+from mathglot.scoring.importers.saved import Saved, expecting, identified, only_model
 
 _NAME = re.compile(r"samples_(?P<task>.+?)(_\d{4}-\d\d-\d\dT[\d.-]+)?")
 _MGSM = re.compile(r"(?P<protocol>mgsm_.+)_(?P<language>[a-z]{2})")

@@ -12,14 +12,14 @@ import aiohttp
 
 from mathglot.errors import InputError, RunStoppedError
 from mathglot.files.unicode import to_json
-from mathglot.models import open_files, secrets
 from mathglot.models.completion import Completion, Request
-from mathglot.models.dialect import Dialect
-from mathglot.models.failures import Kind, RequestError
+from mathglot.models.endpoint import open_files, secrets
+from mathglot.models.endpoint.dialect import Dialect
+from mathglot.models.endpoint.failures import Kind, RequestError
+from mathglot.models.endpoint.pacing import Pacer
+from mathglot.models.endpoint.replicas import Replica, Replicas
+from mathglot.models.endpoint.replies import read_completion
 from mathglot.models.generation import GenerationConfig
-from mathglot.models.pacing import Pacer
-from mathglot.models.replicas import Replica, Replicas
-from mathglot.models.replies import read_completion
 from mathglot.version import __version__
 
 log = logging.getLogger(__name__)

@@ -10,13 +10,13 @@ from mathglot.config.sources import given, overlaid
 from mathglot.config.task import TaskConfig
 from mathglot.errors import InputError
 from mathglot.grading.grader import Grader
+from mathglot.models.endpoint.secrets import HIDDEN
 from mathglot.models.generation import TRANSPORT
-from mathglot.models.secrets import HIDDEN
 from mathglot.records.folder import PENDING, Run, read_manifest, scan
 from mathglot.records.manifest import Manifest
 from mathglot.records.record import Key, encode
+from mathglot.records.verdicts import graded
 from mathglot.records.writer import RunWriter, write_whole
-from mathglot.runs.verdicts import graded
 
 # Which problems and prompts these lead to is compared by digest, so moving the data is no change.
 _FIXED = ("model", "api_url", "limit", "repeats", "seed", "answer_via", "grader")

@@ -4,8 +4,8 @@ from pathlib import Path
 
 from mathglot.errors import InputError
 from mathglot.files.tables import Layout
-from mathglot.runs.importers import evalscope, lm_eval, polymath, table
-from mathglot.runs.importers.saved import Saved
+from mathglot.scoring.importers import evalscope, lm_eval, polymath, table
+from mathglot.scoring.importers.saved import Saved
 
 
 def find_replies(path: Path, layout: Layout) -> Saved:

@@ -11,7 +11,7 @@ from mathglot.errors import InputError
 from mathglot.files.objects import json_lines
 from mathglot.models.completion import Completion
 from mathglot.records.record import Record
-from mathglot.runs.importers.saved import Saved, expecting, identified, only_model
+from mathglot.scoring.importers.saved import Saved, expecting, identified, only_model
 
 _KIND = "EvalScope's output"
 _LAST_EXAMPLE = re.compile(r".*\nANSWER: [^\n]*\n\n", re.DOTALL)

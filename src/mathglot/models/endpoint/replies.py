@@ -9,7 +9,7 @@ from aiohttp import ClientError, ClientResponse
 
 from mathglot.files.unicode import well_formed
 from mathglot.models.completion import Completion
-from mathglot.models.failures import Kind, RequestError, from_response
+from mathglot.models.endpoint.failures import Kind, RequestError, from_response
 
 MAX_REPLY_BYTES = 16 * 2**20
 _DECODER = json.JSONDecoder(strict=False)

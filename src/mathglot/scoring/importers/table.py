@@ -12,7 +12,7 @@ from mathglot.files.tables import SUFFIXES, Layout, Row, read_table
 from mathglot.models.completion import Completion
 from mathglot.records.folder import MANIFEST
 from mathglot.records.record import Record
-from mathglot.runs.importers.saved import Saved
+from mathglot.scoring.importers.saved import Saved
 
 
 def shards(path: Path, layout: Layout) -> Saved:

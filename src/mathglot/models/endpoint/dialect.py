@@ -6,7 +6,7 @@ from typing import Any
 
 from mathglot.errors import InputError
 from mathglot.models.completion import Request
-from mathglot.models.failures import Kind, RequestError
+from mathglot.models.endpoint.failures import Kind, RequestError
 from mathglot.models.generation import TRANSPORT, GenerationConfig
 
 log = logging.getLogger(__name__)

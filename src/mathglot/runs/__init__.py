@@ -1,1 +1,0 @@
-"""Making records: by asking a model, or from replies that already exist."""
