@@ -97,13 +97,16 @@ def test_keeps_reasoning_but_does_not_grade_it(endpoint, field, stream):
     [
         ("So far we have 2", "truncated"),
         (None, "truncated"),
-        (r"<think>maybe \boxed{2}", "truncated"),
+        (r"<think>maybe \boxed{2}. But first, let me", "truncated"),
+        (r"Maybe \boxed{2}. Wait, let me redo", "truncated"),
+        ("The answer is 2.\n\nQuestion: Tom has 3", "correct"),
+        (r"So it is \boxed{2}.", "correct"),
         (r"\boxed{2}</think>So the answer is \boxed{", "truncated"),
-        (r"\boxed{2}. Let me explain why", "correct"),
+        (r"Hm.</think>\boxed{2}. Let me explain why", "correct"),
         (r"<think>hm</think>\boxed{3}. Because", "wrong"),
     ],
 )
-def test_a_reply_cut_off_needs_a_whole_box(endpoint, content, reason):
+def test_a_reply_cut_off_must_have_given_its_answer(endpoint, content, reason):
     server = endpoint(lambda _: completion(content, "length"))
     summary = evaluate(server.url, 1)
     assert (summary.outcomes[reason], summary.n, len(server.calls)) == (1, 1, 1)

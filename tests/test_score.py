@@ -63,7 +63,10 @@ def test_other_harnesses(cli, samples_dir, data_dir, source):
 
 def test_evalscopes_truncations_are_seen(cli, samples_dir):
     shutil.copytree(samples_dir / "evalscope_run", "theirs", copy_function=shutil.copyfile)
-    for kind, old, new in (("predictions", b'"stop"', b'"max_tokens"'), ("reviews", b"boxed", b"")):
+    for kind, old, new in (
+        ("predictions", b'"stop"', b'"max_tokens"'),
+        ("reviews", b"boxed{", b"boxed{{"),
+    ):
         path = Path(f"theirs/{kind}/mock/mgsm_de.jsonl")
         path.write_bytes(path.read_bytes().replace(old, new))
     assert scored(cli, "theirs")["mgsm"]["languages"]["de"]["outcomes"]["truncated"] == 5

@@ -38,7 +38,7 @@ from mathglot.checker.tree import (
 )
 
 Shape = Literal["value", "tuple", "list"]
-"""What is asked for. A tuple may be given by its entries, and a list or a region by its parts."""
+"""What is asked for. A tuple or an inequality may be given in parts, and a list by its items."""
 
 
 def commit(offers: Sequence[Node], shape: Shape, budget: Budget, *, strict: bool) -> Statement:
@@ -46,11 +46,18 @@ def commit(offers: Sequence[Node], shape: Shape, budget: Budget, *, strict: bool
     if len(offers) == 1 and is_bare(offers[0]):
         return Statement(offers[0])
     judge = _Judge(budget, strict)
-    stated = [statement(as_written(offer) if strict else offer) for offer in dict.fromkeys(offers)]
+    stated = [statement(as_written(offer) if strict else offer) for offer in offers]
     conditions = tuple(condition for each in stated for condition in each.conditions)
     values = [judge.settled(each.value) for each in stated]
+    entries = {labelled(entry)[1] for entry in getattr(labelled(values[-1])[1], "args", ())}
+    if shape != "value" and all(labelled(value)[1] in entries for value in values[:-1]):
+        values = values[-1:]  # The last box gathers the others.
     items = [item for value in values for item in (value.args if is_list(value) else [value])]
-    whole = all(isinstance(labelled(item)[1], Group) for item in items)
+    # Each is a whole tuple, interval or inequality, and not a part of one.
+    whole = all(
+        isinstance(value, Group) or (strict and len(values) > 1 and isinstance(value, Relation))
+        for _, value in map(labelled, items)
+    )
     if shape == "value" or (shape == "tuple" and whole) or len(items) == 1:
         answer = judge.one_of(items)
         match values:
@@ -78,8 +85,9 @@ class _Judge:
         chosen, *others = items
         for other in others:
             a, b = labelled(chosen)[1], labelled(other)[1]
-            if self.equal(a, b):  # A percent sign says more than its absence.
-                chosen = other if isinstance(b, Apply) and b.op in "%°" else chosen
+            if self.equal(a, b):  # A unit or a percent sign says more than its absence.
+                has_sign = isinstance(b, Measure) or (isinstance(b, Apply) and b.op in "%°")
+                chosen = other if has_sign and not isinstance(a, Measure) else chosen
             elif self.approximates(b, a):
                 chosen = other
             elif not self.approximates(a, b):

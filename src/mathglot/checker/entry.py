@@ -10,6 +10,7 @@ from functools import lru_cache
 
 from mathglot.checker.find import Found, offered
 from mathglot.checker.limits import Refusal
+from mathglot.checker.spans import DIGIT
 from mathglot.checker.style import WORDS, Style
 from mathglot.checker.verdict import Verdict
 
@@ -95,7 +96,7 @@ def _at_a_glance(
         return Verdict(correct, "correct" if correct else "wrong", written)
     if not found.boxed or len(text) > _MAX_KEPT or WORDS.search(text) or _AMBIGUOUS.search(text):
         return None
-    if text == gold.strip("$") and not style.strict:
+    if text == gold.strip("$") and DIGIT.search(text) and not style.strict:
         return Verdict(True, "correct", text.strip())
     return _of_formula(gold, text, style.lang, style.integer, style.strict, question)
 

@@ -75,7 +75,7 @@ def read_gold(written: str) -> Gold:
 def _shape(node: Node) -> Shape:
     value = labelled(node)[1]
     if isinstance(value, Relation):
-        return "value" if value.ops == ("=",) else "list"
+        return "value" if value.ops == ("=",) else "tuple"
     if isinstance(value, Group):
         return "list" if is_unordered(value) else "tuple"
     return "list" if as_region(value) else "value"

@@ -60,6 +60,10 @@ class Style:
         style.vocabulary = vocabulary_of(*dict.fromkeys((language(self.lang) or english, english)))
         return style
 
+    @property
+    def groups_by_spaces(self) -> bool:
+        return self.languages[0].groups_by_spaces
+
     @cached_property
     def decimal_mark(self) -> str:
         """The writer's: as the reply's other numbers show it, or else as its language has it."""

@@ -39,6 +39,8 @@ class Language:
 
     decimal_mark: Literal[".", ","] = "."
     """The other of the two groups thousands."""
+    groups_by_spaces: bool = False
+    """Thousands are usually set apart by spaces instead, as in French."""
     numbers: Spellings = field(default_factory=dict)
     """Number words that add up, by value: "twenty", "three"."""
     magnitudes: Spellings = field(default_factory=dict)

@@ -27,6 +27,7 @@ def facts(code: str) -> dict[str, Any]:
         "detected_as": [code],
         "rtl": locale.text_direction == "rtl",
         "decimal_mark": "," if locale.number_symbols["latn"]["decimal"] == "," else ".",
+        "groups_by_spaces": locale.number_symbols["latn"]["group"].isspace(),
         "magnitudes": _magnitudes(locale.compact_decimal_formats, _beyond_cldr().get(code, {})),
         "cues": {"or": [re.sub(r"{\d}|[,،]", "", locale.list_patterns["or"]["end"]).strip()]},
         # CLDR shows one order, and speakers of many languages use both: "mílíọ̀nù 7".

@@ -32,6 +32,7 @@ COSTLY = {
     "combining-marks": ("18", boxed("5" + "\u0301\u0316" * 14_000), False),
     "short-but-large": ("18", boxed("1e9999*" * 3000 + "1"), False),
     "empty-braces": ("18", boxed("{}" * 100_000), False),
+    "table-row-without-end": ("x+1", "\n|" + "a|" * 1490 + "x", False),
     "loop-wait": ("18", "Wait, let me check the answer again. " * 4500, False),
     "loop-final-answer": ("18", "The final answer is the final answer, which " * 3800, False),
     "loop-box-correct": ("18", "So the total is $\\boxed{18}$.\n" * 5500, True),

@@ -50,7 +50,7 @@ _WORKING = re.compile(
 _LAST_LINE = re.compile(r"#### ?-?[\d,.]+\s*$")
 _FIRST_VALUE = re.compile(r"\s*[^\n]{0,40}?\d+(?:[.,/]\d+)*")
 _FIRST_SENTENCE = re.compile(r"\D{0,80}\d[^\n]{0,200}?(?:\. |。|\n)(?=[\s*#-]*+(?:[^\W\d]{2}|$))")
-_DANGLING = re.compile(r"(?:[=+，]|\n *[a-zA-Z]|(?: [^\W\d]+){12})$")
+_DANGLING = re.compile(r"(?:[=+，]|\n *[a-zA-Z])$")
 
 
 class Found(NamedTuple):
@@ -68,7 +68,7 @@ def offered(
         return _find(style.reply, style, numeric, skip)
     if not submitted and (reply := split(response)).unclosed is not None:
         raise Refusal("no_answer", "its reasoning is never closed")
-    if not (spans := [Span(response)] if submitted else _all_boxes(reply.said)):
+    if not (spans := [Span(response)] if submitted else _all_boxes(reply.said, style)):
         raise Refusal("no_answer", "it has no box outside its reasoning")
     style.reply = ", ".join([span.text for span in spans])
     return None if skip else Found("its boxes", spans, not submitted)
@@ -128,14 +128,16 @@ def _find(text: str, style: Style, numeric: bool, skip: int) -> Found | None:
     return _unannounced(text if is_formula else plain, style, numeric)
 
 
-def _all_boxes(text: str) -> list[Span]:
+def _all_boxes(text: str, style: Style) -> list[Span]:
     """What the strict rules read: each different box, in order."""
     if not (last := last_box(text)):
         return []
     # A loop that repeats the last box would use up the steps for scanning.
     others = text[: last.start].replace(text[last.start : last.end], " ")
-    contents = [box.content for box in boxes(others + text[last.start :])]
-    return [Span(content) for content in dict.fromkeys(reversed(contents))]
+    is_loop = len(others) < last.start - 200
+    found = list(boxes(others + text[last.start :] if is_loop else text))[::-1]
+    contents = [box.content for box in found]
+    return list(map(Span, contents if _is_pair(found, style) else dict.fromkeys(contents)))
 
 
 def _ends_on_answer(text: str, style: Style) -> bool:
@@ -168,7 +170,10 @@ def _correction(tail: str, style: Style) -> Span | None:
         return None
     tail = see_through(tail)
     last = last_marker(tail) or last_phrase(tail)
-    if last and "correction" in style.vocabulary.roles_in(tail[: last.end][:MAX_SENTENCE]):
+    # "Wait" and "That was a slip" take the box back. "A common mistake is to..." does not.
+    sentences = re.split(r"[.!?,。，\n]", tail[: last.start + 2][:MAX_SENTENCE]) if last else []
+    openings = "\n".join(s if len(s) < 24 else s.strip(" *#")[:12] for s in sentences)
+    if last and "correction" in style.vocabulary.roles_in(openings):
         return Span(tail[last.end :][:MAX_SENTENCE], "p", "first")
     return None
 
@@ -185,7 +190,7 @@ def _round_box(text: str, last: Box, style: Style) -> Span:
                 if not (style.several or _may_join(gap)):
                     break
                 near.insert(0, box)
-        while len(near) > 1 and near[0].content == last.content:
+        while len(near) > 1 and near[0].content == last.content and not _is_pair(near, style):
             del near[0]
     head = text[max(near[0].start - _NEAR, 0) : near[0].start].rpartition("\n\n")[2]
     tail = text[last.end : last.end + _NEAR].partition("\n\n")[0]
@@ -197,6 +202,11 @@ def _round_box(text: str, last: Box, style: Style) -> Span:
     head = head if len(head) < _NEAR else head.lstrip("0123456789.,")
     tail = tail if len(tail) < _NEAR else tail.rpartition(" ")[0]
     return _passage([head, *gaps, tail], [Span(box.content) for box in near])
+
+
+def _is_pair(found: Sequence[Box], style: Style) -> bool:
+    """Whether equal boxes may be the entries of a tuple such as (2, 2), and no repetition."""
+    return style.several and len(found) < 4 and len(found[-1].content) < 4
 
 
 def _may_join(gap: str) -> bool:
@@ -257,7 +267,10 @@ def _unannounced(text: str, style: Style, numeric: bool) -> Found:
     tail = text[-MAX_SENTENCE:].rstrip()
     in_formula = tail.rfind("\\(") > tail.rfind("\\)") or tail.rfind("\\[") > tail.rfind("\\]")
     last_word = tail[-1:].isalpha() and re.split(r"\W", tail[-12:])[-1]
-    dangling = _DANGLING.search(tail[-160:]) and not DIGIT.search(tail[-1:])
+    loops = (
+        tail[-1:].isalpha() and not DIGIT.search(tail[-40:]) and tail[-90:].count(tail[-10:]) > 2
+    )
+    dangling = loops or _DANGLING.search(tail[-12:])
     ending = last_word and style.vocabulary.roles_in(last_word)
     if in_formula or dangling or ending == {"so"} or (ending == {"copula"} and tail.isascii()):
         raise Refusal("no_answer", "it breaks off in the middle of a sentence")

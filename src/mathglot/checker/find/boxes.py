@@ -36,7 +36,7 @@ def last_box(text: str, before: int | None = None, budget: Budget | None = None)
         box, end = _content(text, opening.end(), budget), start
         if box and not (len(box[1]) < 40 and _PLACEHOLDER.fullmatch(box[1])):
             return Box(start, *box)
-        if before is None and not (box and _MENTIONED.match(text, box[0])):
+        if before is None and not (box and _is_mentioned(text, start, box[0])):
             raise Refusal("no_answer", f"its last box is {'empty' if box else 'never closed'}")
     return None
 
@@ -47,6 +47,11 @@ def boxes(text: str, before: int | None = None) -> Iterator[Box]:
     while box := last_box(text, before, budget):
         yield box
         before = box.start
+
+
+def _is_mentioned(text: str, start: int, end: int) -> bool:
+    before = text[max(start - 12, 0) : start].rstrip("$`\\( ")
+    return before.endswith((" in", " within", " inside")) or bool(_MENTIONED.match(text, end))
 
 
 def _content(text: str, start: int, budget: Budget) -> tuple[int, str] | None:

@@ -22,7 +22,7 @@ from mathglot.checker.vocabulary import (
 )
 
 _MAX_PHRASES = 8
-_START, _END = 100, 1_500
+_START, _END = 100, 2_000
 """A phrase in the middle of a long reply is not final: only so much at each end is searched."""
 _HEADING = re.compile(r"[\s*]*(?:\d+[.)]\s+\S|[^\s\d$\\(\[{€£¥₹+−-])")
 _BEFORE_NUMBER = re.compile(r" ?(?=[*$]*-?\d)")

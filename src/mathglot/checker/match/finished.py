@@ -10,6 +10,7 @@ from mathglot.checker.limits import Budget, Refusal
 from mathglot.checker.match.labels import conflict
 from mathglot.checker.read import formulas
 from mathglot.checker.read.forms import as_written, labelled, statement
+from mathglot.checker.spans import SENTENCE_END, Mode
 from mathglot.checker.style import Style
 from mathglot.checker.tree import (
     INFINITY,
@@ -28,6 +29,7 @@ from mathglot.checker.tree import (
 UNWORKED = re.compile(r"\\(?:i+nt|oint|lim|sum|prod|[lc]?dots)(?![a-zA-Z])|[∫∑∏…]|\.\.\.")
 """For an answer that could not be parsed."""
 _FORMULA = re.compile(r"\$\$?([^$]{1,400})\$\$?|\\[(\[](.{1,400}?)\\[)\]]", re.DOTALL)
+_OPERATOR = re.compile(r"[-+*/^\\(√²!]")
 _MAX_QUESTION = 4_000
 
 
@@ -129,10 +131,13 @@ def _given(question: str, lang: str) -> frozenset[Node]:
     """The question's formulas and their sides, each as written and in its canonical form."""
     found: set[Node] = set()
     budget, style = Budget(6_000), Style(lang)
-    delimited = [a or b for a, b in _FORMULA.findall(question) if re.search(r"[-+*/^\\(]", a or b)]
+    delimited = [a or b for a, b in _FORMULA.findall(question)]
+    # The left side counts alone too, since "(x+1)^2 = ___" does not parse.
+    texts: list[tuple[str, Mode]] = [(t, "m") for f in delimited for t in (f, f.partition("=")[0])]
+    texts += [(line, "p") for line in SENTENCE_END.split(_FORMULA.sub("\n", question))]
     with suppress(Refusal):
-        for text in dict.fromkeys(delimited or [question]):
-            for node in map(as_written, formulas(text, "m" if delimited else "p", style, budget)):
+        for text, mode in dict.fromkeys(pair for pair in texts if _OPERATOR.search(pair[0])):
+            for node in map(as_written, formulas(text, mode, style, budget)):
                 sides = node.args if isinstance(node, Relation) else ()
                 found.update(_values(statement(node).value))
                 # The 1/2 of "x = 1/2" may well be the answer, in another spelling than the gold's.

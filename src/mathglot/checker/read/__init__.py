@@ -58,6 +58,8 @@ def read_offers(
         return last
     readings = [*(read(span, style, budget, gold) for span in spans[:-1]), last]
     offers = tuple(offer for reading in readings if reading for offer in reading.offers)
+    if style.strict and not all(readings):  # "It cannot be determined" is an answer too.
+        offers += (UNREAD,)
     return Reading(offers, ", ".join(reading.written for reading in readings if reading))
 
 
@@ -164,7 +166,7 @@ def _words(plain: Plain, span: Span, style: Style) -> Reading | None:
     text, vocabulary = _bare_words(clause), style.vocabulary
     if text not in vocabulary.answers:
         opening, *rest = _CLAUSE_END.split(plain.text.lstrip(), maxsplit=1)
-        explained = bool(rest) and len(_WORD.findall(rest[0][:200])) > 2
+        explained = not style.strict and bool(rest) and len(_WORD.findall(rest[0][:200])) > 2
         if explained and vocabulary.answers.get(_bare_words(opening)) in ("yes", "no"):
             clause, text = opening, _bare_words(opening)
         elif not text.isascii():  # はいです

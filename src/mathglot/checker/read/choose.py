@@ -40,7 +40,10 @@ def choose(runs: list[Run], plain: Plain, span: Span, style: Style) -> Choice | 
         return None
     affirmed = [run for run in stated if not _is_denied(run)]
     if style.strict:  # These rules read no sentence, so every value counts.
-        vague = any(word.text in "≈~" for run in stated for word in run.before)
+        words = [word for run in runs for word in (*run.before, *run.tokens, *run.after)]
+        unsure = {"denial", "denial_after", *(("or", "doubt") if len(stated) == 1 else ())}
+        outside = [word for run in stated for word in (*run.before, *run.after)]
+        vague = any(word.text in ("≈", "~") for word in words) or bool(roles(outside) & unsure)
         return Choice(stated, conditions, vague or affirmed != stated)
     marked = [run for run in stated if _is_marked(run)]
     if not affirmed or (marked and marked[-1] not in affirmed):
@@ -134,9 +137,7 @@ def _is_heading(run: Run) -> bool:
 
 
 def _is_denied(run: Run) -> bool:
-    before = [word.role for word in run.before if word.role not in ("unit", "copula")]
-    if before[-1:] == ["bound"] and run.before[-1].role == "copula":  # "the total above is 12"
-        before.clear()
+    before = [word.role for word in run.before if word.role != "unit"]
     after = [word.role for word in run.after[:3] if word.role != "unit"]
     if after[:1] == [""] and not run.after[0].spaced:  # a particle: 40은 아닙니다
         del after[0]

@@ -233,7 +233,7 @@ def _sort(node: Node) -> str:
     """Of a bare numeral. Two of one sort in a chain are two answers, not a calculation."""
     if isinstance(node, Apply) and node.op == "%":
         return _sort(node.args[0]) and "percentage"
-    return "number" if isinstance(node, Number) else ""
+    return type(node).__name__ if is_bare(node) and not isinstance(node, Measure) else ""
 
 
 def _reversed(first: Node, value: Node) -> Node:
@@ -294,6 +294,8 @@ def as_written(node: Node) -> Node:
     match node:
         case Apply("%" | "°" as sign, (value,)):
             return Measure(sign, (value,))
-        case Group() | Relation() | Measure() | Apply("where" | "-" | "±" | "∪"):
+        case Apply("-" | "±" as op, (Apply("%" | "°" as sign, (value,)),)):
+            return Measure(sign, (negative(value) if op == "-" else Apply(op, (value,)),))
+        case Group() | Relation() | Measure() | Apply("where" | "∪"):
             return with_args(node, as_written)
     return without_degrees(node)

@@ -78,6 +78,7 @@ _FORMULA = re.compile(r"(?![^$]{0,200}?(?<![\\\w{])[^\W\d]{2,} [^\W\d]{2})[^$\n]
 _POWER = re.compile(r"[0-9a-z)](?:\*\*| \*\* )\(?[-0-9a-z]")
 _GROUP_OF_THREE = re.compile(r"\d{3}(?!\d)")
 _MANY_TERMS = re.compile(r"\+ ?[0-9]{1,18}+(?: ?\+ ?[0-9]{1,18}+){10,}(?= ?\+)")
+_RATE = re.compile(r"\\[dt]?frac" + r"\{\\(?:text|mathrm)\{ ?([^\W\d]{1,12})\}\}" * 2)
 _PIECEWISE = re.compile(r"&(?!\s*[=<>])")
 
 
@@ -100,6 +101,7 @@ def flatten(source: str, mode: Mode, budget: Budget) -> Plain:
         # In parts, because sorting a run of combining marks takes quadratic time.
         parts = (source[at : at + MAX_SENTENCE] for at in range(0, len(source), MAX_SENTENCE))
         source = "".join([unicodedata.normalize("NFC", part) for part in parts])
+    source = _RATE.sub(r"\\text{ \1/\2}", source) if "}}{" in source else source
     text = source if source.isascii() else source.translate(_LOOK_ALIKES)
     budget.spend(len(text) // 3)
     state = _State(text, mode)

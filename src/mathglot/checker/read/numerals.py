@@ -1,9 +1,10 @@
 """Numbers in digits: which marks group, which is the decimal one, and which digits repeat."""
 
+import math
 import re
 from fractions import Fraction
 
-from mathglot.checker.limits import MAX_DIGITS, too_costly
+from mathglot.checker.limits import MAX_DIGITS, Refusal, too_costly
 from mathglot.checker.read.notation import BOUND_COMMA, SURE_POINT
 from mathglot.checker.style import Style
 from mathglot.checker.tree import Number, Rational
@@ -50,7 +51,7 @@ def read_digits(text: str, start: int, style: Style, *, in_list: bool) -> tuple[
     if (exponent := _EXPONENT.match(text, end)) and (scale := _scale(exponent, parts, style)):
         value, end = value * scale, exponent.end()
     elif not decimals and text[start - 1 : start] not in ("^", "_", "/", "√"):
-        value, end = _mixed(value, text, end)
+        value, end = _mixed(value, text, end, style)
     noisy = value.denominator != 1 and len((whole + decimals).lstrip("0")) >= 15
     return Number(value.numerator if value.denominator == 1 else value, noisy), end
 
@@ -62,7 +63,7 @@ def _split(written: str, style: Style, *, money: bool = False) -> tuple[str, str
     pieces = _MARK.split(written)
     groups, marks = pieces[::2], [m.replace(BOUND_COMMA, ",") for m in pieces[1::2]]
     all_group = len(set(marks)) == 1 and _GROUPED.fullmatch("_".join(groups))
-    if all_group and (len(marks) > 1 or _groups_thousands(marks[0], style, money)):
+    if all_group and (len(marks) > 1 or _groups_thousands(written, marks[0], style, money)):
         return "".join(groups), ""
     *grouping, last = marks
     if grouping and (len(set(grouping)) > 1 or not _GROUPED.fullmatch("_".join(groups[:-1]))):
@@ -72,12 +73,14 @@ def _split(written: str, style: Style, *, money: bool = False) -> tuple[str, str
     return "".join(groups[:-1]), groups[-1]
 
 
-def _groups_thousands(mark: str, style: Style, money: bool) -> bool:
+def _groups_thousands(written: str, mark: str, style: Style, money: bool) -> bool:
     """Settles 1.250 and 1,250, whose shape allows both readings."""
     if mark not in ".,":
         return mark != SURE_POINT
     if mark == "," and (style.integer or money):
         return True
+    if mark == "." and not (style.integer or written.endswith("00")) and style.groups_by_spaces:
+        return False  # In French, 3.142 is a decimal from elsewhere, though 70.000 is not.
     return mark != ("." if style.is_gold else style.decimal_mark)
 
 
@@ -104,10 +107,12 @@ def _scale(exponent: re.Match[str], parts: tuple[str, str], style: Style) -> Fra
     return Fraction(10) ** int(sign + digits)
 
 
-def _mixed(whole: Rational, text: str, end: int) -> tuple[Rational, int]:
+def _mixed(whole: Rational, text: str, end: int, style: Style) -> tuple[Rational, int]:
     """Adds the proper fraction of 6 1/2, if one follows."""
     if match := _MIXED.match(text, end):
         top, bottom = (int(group) for group in match.groups() if group)
+        if style.strict and top < bottom and math.gcd(top, bottom) > 1:
+            raise Refusal("unfinished", "its fraction is not in lowest terms")
         if top < bottom:
             return whole + Fraction(top, bottom), match.end()
     return whole, end

@@ -31,13 +31,12 @@ _RESPELLED = {
 _BARE_OPENING = re.compile(r"analysis(?=[^\sa-z:,.])")
 _OPENING = re.compile("|".join(map(re.escape, _REASONING)))
 _CLOSING = re.compile("|".join(map(re.escape, _REASONING.values())))
-_END_TOKEN = re.compile(
-    r"<(?:/s|eos|end_of_turn|\|(?:endoftext|end_of_text|im_end|eot_id|end|return)\|"
-    r"|｜end▁of▁sentence｜)>"
-)
+_END_OF_TEXT = re.compile(r"<(?:/s|eos|\|(?:endoftext|end_of_text)\||｜end▁of▁sentence｜)>")
+_END_OF_TURN = re.compile(r"<(?:end_of_turn|\|(?:im_end|eot_id|end|return)\|)>")
+"""Some formats also put one of these between the reasoning and the answer."""
 _CALCULATION = re.compile(r"=(?<=\d=)|=(?<=\d =)")
 _MAX_QUESTIONS = 8
-_MAX_ANSWER = 20_000
+_MAX_ANSWER = 50_000
 """A new question is looked for in this many characters after the reasoning."""
 
 
@@ -60,12 +59,14 @@ def split(response: str) -> Reply:
     if text[:1] == "a" and (bare := _BARE_OPENING.match(text)):
         text = "<think>" + text[bare.end() :]
     tagged = "<" in text and ">" in text
-    for closing in deque(_CLOSING.finditer(text), maxlen=1) if tagged else ():
-        reasoning = _OPENING.sub("", text[: closing.start()], 1)
-        text = text[closing.end() :].lstrip()
-    token = _END_TOKEN.search(text, 1) if tagged else None
-    said = _before_new_question(text[: token.start()] if token else text)
-    run_on = text[len(said) :]
+    token = _END_OF_TEXT.search(text, 1) if tagged else None
+    start, end = 0, token.start() if token else len(text)
+    for closing in deque(_CLOSING.finditer(text, 0, end), maxlen=1) if tagged else ():
+        reasoning, start = _OPENING.sub("", text[: closing.start()], 1), closing.end()
+    token = _END_OF_TURN.search(text, start + 1, end) if tagged else None
+    said = _before_new_question(text[start : token.start() if token else end])
+    run_on = text[start + len(said) :]
+    said = said.lstrip() if start else said
     if '"' in said and "\\\\boxed" in said:  # a box inside JSON
         said = said.replace("\\\\", "\\")
     if tagged and "|" in said:  # GLM's box
@@ -98,7 +99,8 @@ def _before_new_question(text: str) -> str:
             continue
         # Where no answer is marked on either side, a calculation shows that one was given.
         marked_later = answer.search(text[: -MAX_SENTENCE - 1 : -1]) or "\\boxed" in text[start:]
-        if answer.search(before[::-1]) or (_CALCULATION.search(before) and not marked_later):
+        worked = before.endswith("\n\n") and _CALCULATION.search(before) and not marked_later
+        if worked or answer.search(before[::-1]):
             return text[:start]
     return text
 
@@ -106,7 +108,10 @@ def _before_new_question(text: str) -> str:
 @cache
 def _patterns() -> tuple[re.Pattern[str], re.Pattern[str]]:
     """For reversed text, in all languages: "Question:", and a box, `####` or "answer is 5"."""
+    announced = (
+        rf"(?:(?:[:：]|{backwards('copula')}(?![a-z]))[^\d\n.]{{0,16}}?)?{backwards('answer')}"
+    )
     return (
         re.compile(rf":[ *]{{0,3}}{backwards('question')}"),
-        re.compile(rf"[^}}\s]\{{dexob|\d[-$ ]{{0,3}}####|\d[^\d\n.]{{0,40}}?{backwards('answer')}"),
+        re.compile(rf"[^}}\s]\{{dexob|\d[^\w\n.]{{0,6}}?(?:carf\\\W{{0,4}}?)?(?:####|{announced})"),
     )

@@ -35,7 +35,7 @@ _ESCAPE = re.compile(r'\\(?:([\\"/])|u([0-9a-fA-F]{4})|n(?![a-z]))')
 _YAML = re.compile(
     r"""\n[ -]{0,9}+(?P<name>[a-z][a-zA-Z_]{1,40}+): +["']?(?P<text>.*?)["']?$""", re.M
 )
-_ROW = re.compile(r"\n {0,3}\|(.*\|.*)\| *$", re.M)
+_ROW = re.compile(r"\n {0,3}\|([^|\n]*+\|.++)(?<=[| ])")
 _NAME_WORD = re.compile(r"[A-Z]?[a-z]+|[^\W\d_a-z]+(?![a-z])")
 
 
@@ -46,6 +46,8 @@ class _Field(NamedTuple):
 
 
 def see_through(text: str) -> str:
+    if len(text) > _START + _END:
+        text = text[: end + 9] if (end := text.rfind("</answer>")) > 0 else text
     if len(text) > _START + _END:
         head = text[:_START]
         text = f"{head[: max(map(head.rfind, (', ', '. ', '。', chr(10)))) + 1]}\n{text[-_END:]}"
@@ -68,7 +70,8 @@ def see_through(text: str) -> str:
 def _as_tags(pair: re.Match[str]) -> str:
     name, value = re.sub(r"\W", "_", pair["name"]), pair[pair.lastgroup or 0]
     value = _ESCAPE.sub(lambda e: e[1] or (chr(int(e[2], 16)) if e[2] else "\n"), value)
-    return f"<_{name}>{value}</_{name}>"
+    opens_object = pair.lastgroup == "bare" and not value
+    return f"<_{name}>" if opens_object else f"<_{name}>{value}</_{name}>"
 
 
 @lru_cache(maxsize=512)
@@ -78,7 +81,7 @@ def _rank(name: str) -> int:
     if words & every_spelling("bookkeeping"):
         return -1
     if words & every_spelling("answer") or words & {"ans", "finalanswer"} or words == {"final"}:
-        return 2 + ("final" in words)
+        return 2 + ("final" in words and len(words) > 1) + (len(words - {"final"}) == 1)
     return bool(words & every_spelling("result")) + ("final" in words)
 
 
@@ -109,8 +112,8 @@ def _as_lines(fields: list[_Field]) -> str:
     if best == 1:  # A "result" or an "output" may be a step's, unless it is the only one and last.
         goes_on = places and any(DIGIT.search(f.content) for f in kept[places[0] :] if not f.name)
         places = [] if goes_on or len(places) != 1 or len(kept[places[0]].content) > 60 else places
-    elif best > 1 and not places:
-        return ""
+    elif best > 1 and not places and not any(f.content for f in fields[-1:] if f.rank < 1):
+        return ""  # The reply ends on an empty answer.
     # A name stays in front of the others, so that two numbers in a row do not pass for a list.
     return "\n".join(
         (FIELD if place in places else "field: " * bool(field.name)) + field.content
