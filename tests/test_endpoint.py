@@ -34,11 +34,17 @@ def test_sends_the_minimum(endpoint):
 
 def test_passes_every_generation_setting(endpoint):
     server = endpoint(solve)
-    plain = {"temperature": 0.6, "top_p": 0.9, "top_k": 20, "reasoning_effort": "low"}
-    extras = {"stop_seqs": ["END"], "extra_body": {"min_p": 0.1}, "extra_headers": {"X-A": "b"}}
+    plain = {
+        "temperature": 0.6,
+        "top_p": 0.9,
+        "top_k": 20,
+        "min_p": 0.05,
+        "reasoning_effort": "low",
+    }
+    extras = {"stop_seqs": ["END"], "extra_body": {"typical_p": 0.1}, "extra_headers": {"X-A": "b"}}
     evaluate(server.url, 1, repeats=3, generation_config={**plain, **extras, "seed": 7})
     assert sorted(call.body["seed"] for call in server.calls) == [7, 8, 9]
-    assert server.calls[0].body.items() >= {**plain, "stop": ["END"], "min_p": 0.1}.items()
+    assert server.calls[0].body.items() >= {**plain, "stop": ["END"], "typical_p": 0.1}.items()
     assert server.calls[0].request.headers["X-A"] == "b"
 
 
@@ -198,7 +204,7 @@ def test_a_closed_port_stops_the_run():
 
 
 def test_no_credit_stops_resumably(endpoint):
-    broke = error(429, "quota", type="insufficient_quota")
+    broke = error(429, "quota", code="credit_balance_exhausted")
     server = endpoint(lambda call: broke if call.number == 2 else solve(call))
     with pytest.raises(RunStoppedError, match="credit"):
         evaluate(server.url, eval_batch_size=1)

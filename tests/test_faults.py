@@ -107,19 +107,70 @@ def test_kill_9_at_random_moments(endpoint):
     assert_undisturbed(endpoint)
 
 
-def test_ctrl_c(endpoint):
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP])
+def test_ctrl_c_and_its_like(endpoint, number):
     server = endpoint(slow_model)
-    # A shell starts background jobs with the signal ignored, and children inherit that.
-    options = {"preexec_fn": lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)}
+    # A shell starts background jobs with some signals ignored, and children inherit that.
+    options = {"preexec_fn": lambda: signal.signal(number, signal.SIG_DFL)}
     with running(command(server.url), stderr=subprocess.PIPE, text=True, **options) as process:
         wait_until(lambda: len(server.calls) > 20)
-        process.send_signal(signal.SIGINT)
+        process.send_signal(number)
         _, message = process.communicate()
     assert (process.returncode, "Traceback" in message) == (130, False)
     assert "mathglot eval --use-cache run" in message
     assert summary("run")["complete"] is False
     subprocess.run(command(server.url), check=True)
     assert_undisturbed(endpoint)
+
+
+def test_sigterm_leaves_no_partial_file():
+    export = [*MATHGLOT, "data", "export", "fresh", "--size", 10**6, "--output", "big.jsonl"]
+    with running(export, stderr=subprocess.DEVNULL) as process:
+        wait_until(lambda: list(Path().glob(".*.partial")))
+    assert (process.returncode, list(Path().iterdir())) == (130, [])
+
+
+@pytest.mark.parametrize("failures", [0, 1])
+def test_a_closed_pipe_changes_neither_the_run_nor_its_status(endpoint, failures):
+    server = endpoint(lambda call: error(400, "no") if call.number < failures else model(call))
+    reader, writer = os.pipe()
+    os.close(reader)
+    # The repeats bring a warning, so that the pipe is met before any request is made.
+    result = subprocess.run([*command(server.url), "--repeats", "2"], stdout=writer, stderr=writer)
+    os.close(writer)
+    assert (result.returncode, len(server.calls)) == (failures, 2 * COUNT)
+
+
+def test_attempts_are_planned_one_at_a_time(endpoint):
+    server = endpoint(lambda _: error(402, "no credit"))
+    task = ["--model", "M", "--api-url", server.url, "--datasets", "fresh", "--repeats", "10000"]
+    small = {"preexec_fn": limited("RLIMIT_DATA", 2**30), "capture_output": True, "text": True}
+    assert "out of credit" in subprocess.run([*MATHGLOT, "eval", *task], **small).stderr
+
+
+def test_generated_problems_are_made_only_as_far_as_the_limit(cli, endpoint):
+    server = endpoint(lambda _: "1")
+    task = ("eval", "--model", "M", "--api-url", server.url, "--datasets", "fresh")
+    task += ("--languages", "en", "de", "--dataset-args", '{"fresh": {"size": 1000000000}}')
+    assert "keeps 10 of 2,000,000,000" in cli(*task, "--limit", 5).out
+    assert "Lower size" in cli(*task).err
+    assert len(server.calls) == 10
+
+
+@pytest.mark.parametrize(
+    ("name", "nested"),
+    [
+        ("a.yaml", "[" * 5000 + "]" * 5000),
+        ("a.json", "[" * 100_000 + "]" * 100_000),
+        ("a.yaml", "[" * 300 + "]" * 300),
+        ("a.yaml", "&self [*self]"),
+    ],
+    ids=range(4),
+)
+def test_very_deep_settings_are_a_clear_error(cli, name, nested):
+    Path(name).write_text('{"generation_config": {"extra_body": {"a": %s}}}' % nested, "utf-8")  # noqa: UP031
+    result = cli("eval", "--config", name)
+    assert (result.status, "levels" in result.err) == (2, True)
 
 
 def test_a_full_disk(endpoint):

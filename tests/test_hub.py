@@ -3,6 +3,7 @@
 import hashlib
 import json
 import os
+import shutil
 import subprocess
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -101,3 +102,23 @@ def test_without_a_network_the_error_says_what_to_put_where():
     assert "Put en/test-00000-of-00001.parquet" in result.stderr
     assert "--data-dir" in result.stderr
     assert "Traceback" not in result.stderr
+
+
+def cache_part_of_mgsm(data_dir):
+    repository = Path("cache/hub/datasets--juletxara--mgsm")
+    shutil.copytree(data_dir / "mgsm" / "de", repository / "snapshots" / COMMIT / "de")
+    (repository / "refs").mkdir()
+    (repository / "refs" / "main").write_text(COMMIT, encoding="utf-8")
+
+
+def test_a_cached_language_loads_without_the_hub(hub, data_dir):
+    cache_part_of_mgsm(data_dir)
+    assert "Janet" in mathglot(hub.server_port, "data", "show", "mgsm", "--languages", "de").stdout
+    assert hub.paths == []
+
+
+def test_a_partly_cached_benchmark_is_no_download(data_dir):
+    cache_part_of_mgsm(data_dir)
+    result = mathglot(free_port(), "data", "download", "mgsm")
+    assert (result.returncode, "20 of its 22 files" in result.stderr) == (2, True)
+    assert not Path("data").exists()

@@ -48,7 +48,7 @@ SETTINGS = {
     mathglot.TaskConfig: "model model_id api_url api_key eval_type datasets dataset_args languages "
     "levels limit data_dir seed repeats generation_config stream timeout eval_batch_size "
     "request_rate answer_via grader work_dir no_timestamp use_cache rerun_review dry_run",
-    GenerationConfig: "max_tokens temperature top_p top_k seed stop_seqs frequency_penalty "
+    GenerationConfig: "max_tokens temperature top_p top_k min_p seed stop_seqs frequency_penalty "
     "presence_penalty repetition_penalty reasoning_effort extra_body extra_headers stream timeout "
     "retries retry_interval",
     DatasetArgs: "subset_list levels split few_shot_num system_prompt prompt_template "

@@ -1,11 +1,13 @@
 """Replicas that share a real Redis."""
 
 import re
+import select
 import socket
+import socketserver
 import subprocess
-import time
+import threading
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 import pytest
 
@@ -59,12 +61,21 @@ def test_exactly_one_of_two_racing_submissions_counts(address):
     assert sum(map(float, re.findall(r"submissions_total\{.*\} (\S+)", metrics))) == 60
 
 
+def advance_clock(address, seconds):
+    """Redis keeps the time, so every deadline in it is moved instead."""
+    with module("redis").Redis.from_url(address) as client:
+        for key in client.keys("*episode:*"):
+            client.pexpire(key, client.pttl(key) - 1000 * seconds)
+        for session in client.zrange("{mathglot}:v1:live", 0, -1):
+            client.zincrby("{mathglot}:v1:live", -1000 * seconds, session)
+
+
 def test_capacity_and_expiry_are_shared(address):
-    flags = ("fresh", "--redis", address, "--max-episodes", 1, "--idle-timeout", 2)
+    flags = ("fresh", "--redis", address, "--max-episodes", 1, "--idle-timeout", 900)
     with serving(*flags) as one, serving(*flags) as other:
         session = begin(one.url)
         assert request(f"{other.url}/create", {"split": "test", "index": 0}, "more")[0] == 503
-        time.sleep(2.1)
+        advance_clock(address, 901)
         assert request(f"{other.url}/ping", {}, session)[0] == 404
         assert request(f"{one.url}/delete", {}, begin(other.url))[0] == 200
         assert begin(one.url)
@@ -82,3 +93,36 @@ def test_with_redis_down_clients_get_503_until_it_is_back():
         with redis(port):
             assert request(f"{server.url}/call", call, session)[0] == 404
             assert reward(server.url, begin(server.url), GOLD) == 1
+
+
+@contextmanager
+def forwarding(target):
+    """Stands in for a name that follows the primary: each new connection goes to `target()`."""
+
+    class Forward(socketserver.BaseRequestHandler):
+        def handle(self):
+            with socket.create_connection(("127.0.0.1", target())) as upstream, suppress(OSError):
+                other = {upstream: self.request, self.request: upstream}
+                while data := (ready := select.select(other, [], [])[0][0]).recv(65536):
+                    other[ready].sendall(data)
+
+    with socketserver.ThreadingTCPServer(("127.0.0.1", 0), Forward) as server:
+        server.daemon_threads = True
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        yield f"redis://127.0.0.1:{server.server_address[1]}"
+        server.shutdown()
+
+
+def test_after_a_failover_the_server_finds_the_new_primary():
+    primary = old = free_port()
+    with (
+        redis(old) as demoted,
+        redis(new := free_port()),
+        forwarding(lambda: primary) as name,
+        serving("fresh", "--redis", name) as server,
+    ):
+        assert reward(server.url, begin(server.url), GOLD) == 1
+        primary = new
+        with module("redis").Redis.from_url(demoted) as client:
+            client.replicaof("127.0.0.1", new)
+        assert reward(server.url, begin(server.url), GOLD) == 1

@@ -56,7 +56,6 @@ def test_resuming_asks_only_for_what_is_failed_torn_or_damaged(cli, endpoint):
     ("change", "named"),
     [
         ({"model": "other"}, "model"),
-        ({"api_url": "http://127.0.0.1:9/v1"}, "api_url"),
         ({"limit": 2}, "limit"),
         ({"repeats": 2}, "repeats"),
         ({"seed": 1}, "seed"),

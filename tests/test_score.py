@@ -176,3 +176,9 @@ def test_shards_may_share_a_file_name(cli):
         write_lines(Path("shards", folder, "part-0.jsonl"), [{"gold": gold, "response": "1"}])
     assert cli("score", "shards", *INTO_RUN).status == 0
     assert [row["verdict"]["correct"] for row in records("scored")] == [True, False]
+
+
+def test_ray_client_is_refused_with_the_way_that_works(cli):
+    table = write_lines(Path("replies.jsonl"), [{"answer": "1", "response": "1"}])
+    result = cli("score", table, "--ray", "ray://127.0.0.1:1")
+    assert (result.status, "ray job submit" in result.err) == (2, True)

@@ -4,20 +4,30 @@ import asyncio
 import json
 import os
 import signal
+import socket
 import subprocess
 import sys
-import time
+import threading
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from pathlib import Path
+from urllib.parse import urlsplit
 
 import aiohttp
 import pytest
+import uvicorn
 
 from mathglot import load
 from mathglot.models.endpoint import open_files
+from mathglot.server import connections
+from mathglot.server.app import App
+from mathglot.server.environments import load_environments
+from mathglot.server.launch import UVICORN
+from mathglot.server.settings import Settings
+from mathglot.server.store import MemoryStore
 from support.endpoint import completion
 from support.ors import begin, read_events, request, reward, submit
-from support.processes import children_of, serving, wait_until
+from support.processes import children_of, free_port, serving, wait_until
 from support.runs import read_lines, write_lines
 
 FRESH = load("fresh")
@@ -228,20 +238,87 @@ def test_a_grader_that_keeps_dying_gives_a_retryable_error(own):
         assert reward(server.url, session, "2n-1") == 1
 
 
-def test_limits_expiry_log_and_metrics(own):
-    flags = ("--max-episodes", 2, "--idle-timeout", 2, "--episode-log", "episodes.jsonl")
+def test_limits_log_and_metrics(own):
+    flags = ("--max-episodes", 2, "--episode-log", "episodes.jsonl")
     with serving(own, *flags) as server:
         url = server.url
         assert reward(url, begin(url, "own", 1), "2n-1") == 1
         session = begin(url, "own")
         assert request(f"{url}/create", {"split": "test", "index": 0}, "third")[0] == 503
         metrics = request(f"{url}/metrics")[1]
-        time.sleep(2.1)
-        assert request(f"{url}/ping", {}, session)[0] == 404
+        assert request(f"{url}/delete", {}, session)[0] == 200
         assert begin(url, "own")
     assert 'mathglot_submissions_total{environment="own",reason="correct"} 1.0' in metrics
     assert "mathglot_live_episodes 2" in metrics
     assert [(e["task"], e["reward"]) for e in read_lines("episodes.jsonl")] == [("b-en", 1.0)]
+
+
+@contextmanager
+def in_this_process(store=None):
+    settings = Settings(names=("fresh",), languages=("en",))
+    app = App(settings, load_environments(settings), store)
+    server = uvicorn.Server(uvicorn.Config(app, port=(port := free_port()), **UVICORN))
+    thread = threading.Thread(target=server.run)
+    thread.start()
+    try:
+        wait_until(lambda: server.started)
+        yield f"http://127.0.0.1:{port}"
+    finally:
+        server.should_exit = True
+        thread.join()
+
+
+def connect(url):
+    return socket.create_connection(("127.0.0.1", urlsplit(url).port), timeout=60)
+
+
+def test_an_idle_episode_expires_and_frees_its_place():
+    now = 0
+    with in_this_process(MemoryStore(1, 900, clock=lambda: now)) as url:
+        session = begin(url)
+        for now in (800, 1600):  # noqa: B007
+            assert request(f"{url}/ping", {}, session)[0] == 200
+        now = 2501
+        assert request(f"{url}/ping", {}, session)[0] == 404
+        assert begin(url)
+
+
+@pytest.mark.parametrize(
+    "sent",
+    [b"", b"GET /health HTTP/1.1\r\nA: b", b"POST /task HTTP/1.1\r\nContent-Length: 9\r\n\r\n{"],
+)
+def test_a_request_has_a_limited_time_to_arrive(monkeypatch, sent):
+    monkeypatch.setattr(connections, "REQUEST_SECONDS", 0.2)
+    with in_this_process() as url, connect(url) as client:
+        client.sendall(sent)
+        assert client.makefile("rb").read().startswith(b"HTTP/1.1 408")
+
+
+def test_large_headers_are_refused_before_they_are_whole(url):
+    with connect(url) as client:
+        client.sendall(b"GET /health HTTP/1.1\r\nA: " + b"a" * connections.MAX_HEADER_BYTES)
+        assert client.recv(12) == b"HTTP/1.1 431"
+    assert request(f"{url}/health", X_Long="a" * 60_000)[0] == 200
+
+
+def test_a_call_in_flight_at_shutdown_gets_a_503():
+    with (
+        serving("fresh", stderr=subprocess.PIPE, text=True) as server,
+        connect(server.url) as client,
+    ):
+        client.sendall(b"POST /call HTTP/1.1\r\nX-Session-ID: s\r\nContent-Length: 9\r\n\r\n{")
+        assert request(f"{server.url}/health")[0] == 200
+        server.terminate()
+        assert client.recv(12) == b"HTTP/1.1 503"
+        assert "Traceback" not in server.communicate()[1]
+
+
+def test_a_session_comes_as_json_to_a_client_that_accepts_only_that(url):
+    def created(accept):
+        return list(request(f"{url}/create_session", {}, Accept=accept)[1])
+
+    assert created("application/json") == ["sid"]
+    assert created("*/*") == created("application/json, text/event-stream") == ["task_id", "end"]
 
 
 def test_a_key_guards_everything_but_health(own):

@@ -16,8 +16,8 @@ from mathglot.benchmarks import ALIASES
 from mathglot.config.sources import Task, as_config
 from mathglot.errors import RunStoppedError
 from mathglot.evaluation import Evaluation
+from mathglot.files.atomic import write_whole
 from mathglot.records.folder import Run
-from mathglot.records.writer import write_whole
 from mathglot.report import console, spreadsheet, tables
 from mathglot.report.comparison_tables import regrading
 from mathglot.report.exports import PAGE, write_derived

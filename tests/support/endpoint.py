@@ -8,14 +8,14 @@ import threading
 from aiohttp import web
 
 
-def completion(content, finish_reason="stop", **message):
+def completion(content, finish_reason="stop", usage=None, model="served-name", **message):
     return web.json_response(
         {
-            "model": "served-name",
+            "model": model,
             "choices": [
                 {"message": {"content": content, **message}, "finish_reason": finish_reason}
             ],
-            "usage": {"prompt_tokens": 11, "completion_tokens": 7},
+            "usage": usage or {"prompt_tokens": 11, "completion_tokens": 7},
         }
     )
 

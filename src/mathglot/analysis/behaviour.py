@@ -25,6 +25,8 @@ class Usage:
     mean_input_tokens: float | None
     mean_output_tokens: float | None
     median_latency: float | None
+    mean_reasoning_tokens: float | None
+    mean_cached_tokens: float | None
 
 
 def consistency(texts: Iterable[tuple[Subject, str | None]]) -> Consistency:
@@ -36,11 +38,15 @@ def consistency(texts: Iterable[tuple[Subject, str | None]]) -> Consistency:
 
 
 def usage(attempts: Sequence[Attempt]) -> Usage:
-    read = [a.input_tokens for a in attempts if a.input_tokens is not None]
-    written = [a.output_tokens for a in attempts if a.output_tokens is not None]
+    def mean(counts: Iterable[int | None]) -> float | None:
+        known = [count for count in counts if count is not None]
+        return fmean(known) if known else None
+
     seconds = [a.latency for a in attempts if a.latency is not None]
     return Usage(
-        fmean(read) if read else None,
-        fmean(written) if written else None,
+        mean(a.input_tokens for a in attempts),
+        mean(a.output_tokens for a in attempts),
         median(seconds) if seconds else None,
+        mean(a.reasoning_tokens for a in attempts),
+        mean(a.cached_tokens for a in attempts),
     )

@@ -7,6 +7,7 @@ from typing import Any, get_args
 from mathglot.analysis import across_languages, repeats
 from mathglot.analysis.accuracy import accuracy, dw_acc, grouped
 from mathglot.analysis.behaviour import consistency, usage
+from mathglot.analysis.caveats import caveats, mixed_models
 from mathglot.analysis.contamination import contamination
 from mathglot.analysis.summary import LanguageSummary, RunSummary, Score, Summary, WithoutFaults
 from mathglot.benchmarks.problem import LEVELS
@@ -21,6 +22,8 @@ def summarise(run: Run) -> RunSummary:
     manifest = run.manifest
     summaries = {name: _benchmark(run, name) for name in manifest.benchmarks}
     warnings = [f"{s.title}: {warning}" for s in summaries.values() for warning in s.warnings]
+    if not any(any(mixed_models(run.of(name))) for name in summaries):
+        warnings += mixed_models(run.attempts)  # Each benchmark had one model, but not the same.
     found = None
     old, new = summaries.get("gsm8k"), summaries.get("gsm1k")
     if old and new and old.accuracy and new.accuracy:
@@ -69,7 +72,7 @@ def _benchmark(run: Run, name: str) -> Summary:
         title=part.title,
         prompt=part.prompt,
         complete=overall["n"] >= part.attempts,
-        warnings=[*_warnings(overall["outcomes"], part.attempts), *part.notes],
+        warnings=[*caveats(attempts, part.attempts, run.manifest), *part.notes],
         languages=languages,
         solved_in_every_language=across_languages.solved_everywhere(items, codes),
         spread=across_languages.spread(
@@ -117,21 +120,3 @@ def _without_faults(attempts: Sequence[Attempt], weighted: bool) -> WithoutFault
         accuracy=accuracy(sound),
         dw_acc=dw_acc(sound) if weighted else None,
     )
-
-
-def _warnings(outcomes: dict[str, int], planned: int) -> list[str]:
-    recorded, failed = sum(outcomes.values()), outcomes["failed"]
-    warnings = []
-    if failed or recorded < planned:
-        warnings.append(
-            f"Incomplete: of {planned:,} attempts, {failed:,} failed and "
-            f"{max(planned - recorded, 0):,} are missing. They are left out of the scores."
-        )
-    if truncated := outcomes["truncated"]:
-        warnings.append(
-            f"{truncated:,} of {recorded - failed:,} replies were truncated by the token limit "
-            "and score 0. A higher max_tokens may raise the score."
-        )
-    if unusable := outcomes["bad_gold"]:
-        warnings.append(f"{unusable:,} attempts have an empty or unusable gold and score 0.")
-    return warnings

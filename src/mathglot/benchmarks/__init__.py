@@ -89,8 +89,8 @@ def select(benchmark: Benchmark, wanted: Selection) -> Selection:
         raise unknown(f"{benchmark.name} split", wanted.split, benchmark.splits)
     if wanted.size is not None and "size" not in benchmark.options:
         raise InputError(f"Only fresh has a size. {benchmark.name} is as published.")
-    if wanted.size is not None and wanted.size < 1:
-        raise InputError(f"The size must be at least 1, not {wanted.size}.")
+    if wanted.size is not None and not 1 <= wanted.size <= 10**15:
+        raise InputError(f"The size must be from 1 to 10^15, not {wanted.size}.")
     if benchmark.languages:
         for code in (code for code in codes if code not in benchmark.languages):
             raise unknown(f"{benchmark.name} language", code, benchmark.languages)

@@ -3,11 +3,15 @@
 import os
 import re
 import shutil
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
-from mathglot.benchmarks.benchmark import Selection, Source
+from mathglot.benchmarks.benchmark import Benchmark, Selection, Source
 from mathglot.errors import InputError
 from mathglot.files import hub
+from mathglot.files.atomic import replacing
 
 
 class MissingDataError(InputError):
@@ -27,11 +31,11 @@ def locate(source: Source, selection: Selection) -> Path:
         if path.exists():
             return path
         if re.fullmatch(r"\w[\w.-]*/[\w.-]+", selection.location) and not path.parent.exists():
-            return _from_hub(source, selection.location)
+            return _from_hub(source, selection.location, selection.languages)
         raise MissingDataError(f"There is no file or folder {path} for {source.name}.")
     root = data_folder(selection.data_dir)
     if root is None:
-        return _from_hub(source, source.repository)
+        return _from_hub(source, source.repository, selection.languages)
     folder = root / source.name
     return root if not folder.is_dir() and source.loose and any(root.glob(source.loose)) else folder
 
@@ -47,20 +51,36 @@ def find(source: Source, folder: Path, *patterns: str) -> list[Path]:
     )
 
 
-def download(source: Source, root: Path) -> Path:
+def download(benchmark: Benchmark, root: Path) -> Path:
     """Copy a benchmark from the hub into a folder under `root`, to be used offline."""
-    cached = _from_hub(source, source.repository)
+    if (source := benchmark.source) is None:
+        raise InputError(f"{benchmark.name} is not on the hub and needs no download.")
+    cached = _from_hub(source, source.repository, ())
+    missing = [name for name in source.files if not (cached / name).is_file()]
+    if len(missing) == len(source.files):  # They may only have been renamed, which reading shows.
+        whole = Selection(languages=benchmark.languages, levels=benchmark.levels)
+        with suppress(MissingDataError):
+            for split in benchmark.splits:
+                benchmark.read(replace(whole, split=split, location=str(cached)))
+            missing = []
+    if missing:
+        raise MissingDataError(
+            f"Only part of {source.name} could be had: {len(missing)} of its {len(source.files)} "
+            f"files are missing, such as {missing[0]}. Check the connection to the Hugging Face "
+            "hub and HF_HUB_OFFLINE, and download it again."
+        )
     for path in sorted({path for pattern in source.patterns for path in cached.rglob(pattern)}):
         target = root / source.name / path.relative_to(cached)
         target.parent.mkdir(parents=True, exist_ok=True)
-        # Renamed last, so that an interrupted copy is never taken for the file.
-        shutil.copyfile(path, target.with_suffix(".partial")).replace(target)
+        with path.open("rb") as original, replacing(target) as copy:
+            shutil.copyfileobj(original, copy)
     return root / source.name
 
 
-def _from_hub(source: Source, repository: str) -> Path:
+def _from_hub(source: Source, repository: str, languages: Sequence[str]) -> Path:
+    needed = [name for name in source.files if name.partition("/")[0] in languages]
     try:
-        return hub.snapshot(repository, source.patterns, source.files)
+        return hub.snapshot(repository, source.patterns, needed or source.files)
     except hub.HubError as error:
         raise MissingDataError(
             f"Could not get {repository} from the Hugging Face hub ({error}). "

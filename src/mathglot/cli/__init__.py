@@ -4,11 +4,10 @@ import argparse
 import gc
 import io
 import logging
-import os
 import sys
 from collections.abc import Sequence
 
-from mathglot.cli import check, data, evaluate, report, score, serve
+from mathglot.cli import check, data, evaluate, process, report, score, serve
 from mathglot.errors import MathglotError, RunStoppedError, unknown
 from mathglot.report.terminal import printable
 from mathglot.version import __version__
@@ -45,6 +44,8 @@ def console() -> int:
     """`main`, in a process that is ours alone to tune."""
     # Runs make many objects and few cycles, and looking for those costs a tenth of their CPU.
     gc.set_threshold(100_000)
+    process.outlive_readers()
+    process.stop_as_on_ctrl_c()
     status = main()
     gc.freeze()  # Nor need they be looked for on the way out.
     return status
@@ -71,9 +72,6 @@ def main(argv: Sequence[str] | None = None) -> int:
         return _fail("Interrupted.", stop, 130)
     except MathglotError as error:
         return _fail(f"Error: {error}", error, 1 if isinstance(error, RunStoppedError) else 2)
-    except BrokenPipeError:  # As under `| head`. Python would complain again when it exits.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return 0
     except OSError as error:
         return _fail(f"Error: {error}. Check the path, its permissions and the disk.", error, 2)
     return status

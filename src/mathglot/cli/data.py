@@ -73,9 +73,7 @@ def _download(args: Namespace) -> str:
     root = sources.data_folder(args.data_dir) or Path("data")
     lines = []
     for benchmark in list(map(lookup, args.names)):
-        if benchmark.source is None:
-            raise InputError(f"{benchmark.name} is not on the hub and needs no download.")
-        lines.append(f"{benchmark.name}: {sources.download(benchmark.source, root)}\n")
+        lines.append(f"{benchmark.name}: {sources.download(benchmark, root)}\n")
     return "".join(lines) + f"Use it with --data-dir {root}, or set MATHGLOT_DATA.\n"
 
 

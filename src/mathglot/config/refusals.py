@@ -41,7 +41,7 @@ GENERATION = {
     **_each(
         "logit_bias logprobs top_logprobs parallel_tool_calls reasoning_tokens reasoning_summary "
         "reasoning_history response_schema anthropic_cache_control anthropic_cache_strategy "
-        "chat_template_kwargs min_p height width num_inference_steps guidance_scale",
+        "chat_template_kwargs height width num_inference_steps guidance_scale",
         "Put what your endpoint takes in extra_body.",
     ),
 }

@@ -73,6 +73,8 @@ def read_settings(path: Path) -> dict[str, Any]:
         settings = json.loads(text) if path.suffix.lower() == ".json" else yaml.safe_load(text)
     except json.JSONDecodeError as error:
         raise InputError(f"{path}, line {error.lineno}: not valid JSON ({error.msg}).") from None
+    except RecursionError:
+        raise InputError(f"{path} is nested too deeply. Settings need only a few levels.") from None
     except yaml.YAMLError as error:
         # Its message quotes the line, which may hold a key.
         mark = getattr(error, "problem_mark", None)

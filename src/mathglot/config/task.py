@@ -14,6 +14,11 @@ from mathglot.errors import InputError
 from mathglot.grading.grader import Rule
 from mathglot.models.generation import GenerationConfig
 
+_MOST_LEVELS, _MOST_VALUES = 32, 1_000_000
+_TOO_DEEP = (
+    f"The settings have more than {_MOST_LEVELS} levels or {_MOST_VALUES:,} values. "
+    "Look for stray brackets, or for a YAML alias that holds itself."
+)
 _EVAL_TYPES = {
     **dict.fromkeys(("openai_api", "server", "service"), "openai_api"),
     **dict.fromkeys(("llm_ckpt", "checkpoint"), "llm_ckpt"),
@@ -61,6 +66,7 @@ class TaskConfig(BaseModel):
     dry_run: bool = False
 
     def __init__(self, /, **settings: Any) -> None:
+        _refuse_deep_nesting(settings)
         chosen = refusals.screened(settings, type(self).model_fields, refusals.TASK, "option")
         with _plain_errors():
             super().__init__(**chosen)
@@ -120,9 +126,26 @@ def _plain_errors() -> Iterator[None]:
         raise InputError(f"{place}: {message[0].lower()}{message[1:]}.") from None
 
 
+def _refuse_deep_nesting(settings: object) -> None:
+    """Through its aliases, a short YAML file can be endless or enormous."""
+    level, seen = [settings], 0
+    for _ in range(_MOST_LEVELS):
+        inner = [
+            v.values() if isinstance(v, dict) else v for v in level if isinstance(v, dict | list)
+        ]
+        if (seen := seen + sum(map(len, inner))) > _MOST_VALUES:
+            break
+        if not (level := [value for values in inner for value in values]):
+            return
+    raise InputError(_TOO_DEEP)
+
+
 def _json(text: str) -> Any:
     try:
-        return json.loads(text)
+        _refuse_deep_nesting(value := json.loads(text))
+        return value
+    except RecursionError:
+        raise InputError(_TOO_DEEP) from None
     except json.JSONDecodeError as error:
         raise ValueError(
             f"not valid JSON ({error.msg}, at character {error.pos + 1}). "
@@ -138,5 +161,5 @@ def _pairs(text: str) -> dict[str, Any]:
             raise ValueError("write it as name=value,name=value, or as JSON for lists and objects")
         pairs[name] = None if value == "None" else value
         with suppress(ValueError):
-            pairs[name] = json.loads(value)
+            pairs[name] = _json(value)
     return pairs

@@ -9,8 +9,8 @@ from typing import Any
 from mathglot.benchmarks import Benchmark, Selection, read, select
 from mathglot.benchmarks.prompts import build_prompt
 from mathglot.errors import InputError
+from mathglot.files.atomic import replacing
 from mathglot.files.unicode import to_json
-from mathglot.records.writer import replacing
 
 log = logging.getLogger(__name__)
 

@@ -4,6 +4,7 @@ import logging
 import os
 from collections.abc import Callable
 from contextlib import ExitStack
+from itertools import chain
 from pathlib import Path
 from typing import Any, Self
 
@@ -12,7 +13,7 @@ from mathglot.errors import InputError
 from mathglot.evaluation import resume
 from mathglot.evaluation.event_loop import run_to_end
 from mathglot.evaluation.plan import plan
-from mathglot.evaluation.runner import Job, Runner
+from mathglot.evaluation.runner import Runner
 from mathglot.grading.grader import Grader
 from mathglot.models.completion import Model
 from mathglot.models.endpoint import secrets
@@ -20,7 +21,7 @@ from mathglot.models.endpoint.replicas import base_url
 from mathglot.models.generation import GenerationConfig
 from mathglot.records.folder import Run, read_manifest
 from mathglot.records.manifest import Manifest
-from mathglot.records.record import Key, Record
+from mathglot.records.record import Record
 from mathglot.records.writer import RunWriter, new_folder
 
 log = logging.getLogger(__name__)
@@ -78,20 +79,24 @@ class Evaluation:
     def finish(self, on_record: Callable[[Record], None]) -> None:
         """Make every attempt that is missing or failed."""
         done = self._writer.attempts.by_key
-        wanted: dict[Key, Job] = {
-            key: (section, problem, key[2])
-            for section in self._sections
-            for key, problem in section.attempts()
-            if key not in done or not done[key].graded
-        }
+        planned = {(s.benchmark.name, p.id): (s, p) for s in self._sections for p in s.problems}
+        repeats = self.config.repeats
+        made = [a for key, a in done.items() if key[:2] in planned and a.repeat < repeats]
+        # Made one at a time, since there may be tens of millions.
+        missing = (
+            (*job, repeat)
+            for name, job in planned.items()
+            for repeat in range(repeats)
+            if (*name, repeat) not in done
+        )
         # What failed most lately goes last, so that hopeless attempts cannot block the others.
-        jobs = [
-            wanted[k] for k in sorted(wanted, key=lambda k: done[k].offset if k in done else -1)
-        ]
-        if not jobs:
+        failed = sorted((a for a in made if not a.graded), key=lambda attempt: attempt.offset)
+        retries = ((*planned[attempt.key[:2]], attempt.repeat) for attempt in failed)
+        count = len(planned) * repeats - len(made) + len(failed)
+        if not count:
             return
         try:
-            model = self._model(len(jobs))
+            model = self._model(count)
 
             def recorded(record: Record) -> None:
                 if record.completion.error is None and model.sent() != self.manifest.sent:
@@ -100,7 +105,7 @@ class Evaluation:
                 on_record(record)
 
             runner = Runner(model, self._grader, self._writer, recorded)
-            run_to_end(runner.run(iter(jobs), min(self.config.eval_batch_size, len(jobs))))
+            run_to_end(runner.run(chain(missing, retries), min(self.config.eval_batch_size, count)))
         except InputError:
             if not self.config.use_cache and not self._writer.holds_a_reply():
                 self._writer.discard()
@@ -111,23 +116,33 @@ class Evaluation:
         if old.source:
             raise InputError(f"{self._writer.folder} holds scored replies, not an evaluation.")
         changes = resume.changes(old, self.manifest)
-        if changes and not self.config.rerun_review:
+        # Without a reply there is nothing to mix, as when every request was refused for max_tokens.
+        has_replies = self._writer.holds_a_reply()
+        if changes and has_replies and not self.config.rerun_review:
             raise InputError(
                 f"Cannot resume {self._writer.folder} with changed settings: {'; '.join(changes)}. "
-                "Restore them, or start a new run. --rerun-review mixes old replies with new ones "
-                "regardless, and the report then says so."
+                "Restore them, or start a new run. --rerun-review keeps the replies whose prompts "
+                "are unchanged regardless, and the report then says so."
             )
-        self.manifest.created, self.manifest.sent = old.created, old.sent
-        self.manifest.notes = old.notes
-        if not self.config.model_id:
-            same = old.settings["model"] == self.config.model
-            self.manifest.model = old.model if same else f"{old.model}+{self.manifest.model}"
-        if mixed := [change for change in changes if not change.startswith("grader")]:
-            self.manifest.notes.append(f"Replies were reused although {'; '.join(mixed)}.")
         resume.grade_held(self._writer, self._grader)
-        if self.config.rerun_review:
-            planned = {key: p for section in self._sections for key, p in section.attempts()}
-            resume.grade_again(self._writer, self.run, self._grader, planned)
+        manifest = self.manifest
+        manifest.created, manifest.sent, manifest.notes = old.created, old.sent, old.notes
+        is_new = manifest.versions not in (old.versions, *old.resumed_with)
+        manifest.resumed_with = old.resumed_with + [manifest.versions] * is_new
+        manifest.versions = old.versions
+        if changes or self.config.rerun_review:
+            again = resume.grade_again(self._writer, self.run, self._grader, self._sections)
+            if again:
+                log.warning(
+                    "%s attempts are asked again, since their prompts changed.", f"{again:,}"
+                )
+        reused = any(attempt.graded for attempt in self.run.attempts)
+        if not self.config.model_id and old.settings["model"] == self.config.model:
+            manifest.model = old.model
+        elif not self.config.model_id and reused:
+            manifest.model = f"{old.model}+{manifest.model}"
+        if reused and (mixed := [change for change in changes if not change.startswith("grader")]):
+            manifest.notes.append(f"Replies were reused although {'; '.join(mixed)}.")
 
     def _model(self, requests: int) -> Model:
         config = self.config

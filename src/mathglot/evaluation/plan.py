@@ -4,7 +4,7 @@ import hashlib
 import json
 import math
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence, Sized
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from pathlib import Path
@@ -18,8 +18,8 @@ from mathglot.errors import InputError
 from mathglot.languages import language_code
 from mathglot.models.completion import Request
 from mathglot.records.manifest import Part
-from mathglot.records.record import Key
 
+_MOST_GENERATED = 1_000_000
 _ONLY_SUBSET = ("main", "default")  # EvalScope's names where a benchmark has one subset.
 
 
@@ -33,11 +33,6 @@ class Section:
     repeats: int
     via_tool: bool
     notes: list[str]
-
-    def attempts(self) -> Iterator[tuple[Key, Problem]]:
-        for problem in self.problems:
-            for repeat in range(self.repeats):
-                yield (self.benchmark.name, problem.id, repeat), problem
 
     def request(self, problem: Problem, repeat: int) -> Request:
         tools = [tool.as_function(self.benchmark.tool)] if self.via_tool else []
@@ -106,9 +101,18 @@ def _section(
     named = [_subset(benchmark, name) for name in args.subset_list if name not in _ONLY_SUBSET]
     selection = _refined(benchmark, wanted, args, [code for code, _ in named])
     subsets: dict[str, list[Problem]] = defaultdict(list)
-    for problem in benchmarks.read(benchmark, selection):
+    available = benchmarks.read(benchmark, selection)
+    # Generated problems are made only as they are taken, and there may be billions of them.
+    most = _most_generated(available, selection, config) if "size" in benchmark.options else None
+    for problem in available:
         if not named or any((problem.language, level) in named for level in (None, problem.level)):
             subsets[benchmark.subset(problem)].append(problem)
+        if (
+            most
+            and len(subsets) == len(selection.languages)
+            and min(map(len, subsets.values())) >= most
+        ):
+            break
     problems = [p for subset in subsets.values() for p in subset[: _count(config.limit, subset)]]
     if not problems:
         raise InputError(f"Nothing is left of {benchmark.name}. Raise limit, or widen the subsets.")
@@ -126,7 +130,7 @@ def _section(
         system=args.system_prompt,
         via_tool=via_tool,
     )
-    held = sum(map(len, subsets.values()))
+    held = len(available) if most else sum(map(len, subsets.values()))
     notes = benchmarks.shortfall(benchmark, selection, held, len(subsets))
     if len(problems) < held:
         notes.append(f"The limit keeps {len(problems):,} of {held:,} problems.")
@@ -165,6 +169,18 @@ def _refined(
         layout=replace(wanted.layout, **layout),
     )
     return benchmarks.select(benchmark, refined)
+
+
+def _most_generated(available: Sized, selection: Selection, config: TaskConfig) -> int | None:
+    """How many to make in each language; None for all."""
+    most = int(config.limit) if config.limit and config.limit >= 1 else None
+    wanted = min(len(available), (most or len(available)) * len(selection.languages))
+    if wanted > _MOST_GENERATED:
+        raise InputError(
+            f"That would generate {wanted:,} problems, and a run holds {_MOST_GENERATED:,}. "
+            "Lower size, or set a whole-number limit."
+        )
+    return most
 
 
 def _count(limit: float | None, subset: Sequence[Problem]) -> int:

@@ -1,25 +1,26 @@
 """Taking up an earlier run."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from mathglot.benchmarks import Problem
 from mathglot.config.sources import given, overlaid
 from mathglot.config.task import TaskConfig
 from mathglot.errors import InputError
+from mathglot.evaluation.plan import Section
+from mathglot.files.atomic import write_whole
 from mathglot.grading.grader import Grader
 from mathglot.models.endpoint.secrets import HIDDEN
 from mathglot.models.generation import TRANSPORT
 from mathglot.records.folder import PENDING, Run, read_manifest, scan
 from mathglot.records.manifest import Manifest
-from mathglot.records.record import Key, encode
+from mathglot.records.record import Record, encode
 from mathglot.records.verdicts import graded
-from mathglot.records.writer import RunWriter, write_whole
+from mathglot.records.writer import RunWriter
 
 # Which problems and prompts these lead to is compared by digest, so moving the data is no change.
-_FIXED = ("model", "api_url", "limit", "repeats", "seed", "answer_via", "grader")
+_FIXED = ("model", "limit", "repeats", "seed", "answer_via", "grader")
 _SHAPING = ("datasets", "languages", "levels", "dataset_args", "data_dir")
 
 
@@ -30,7 +31,9 @@ def with_stored_settings(config: TaskConfig) -> TaskConfig:
     stored = read_manifest(Path(config.use_cache).expanduser()).settings
     config = overlaid(TaskConfig(**stored), config)
     for name in (name for name, value in given(config).items() if HIDDEN in str(value)):
-        raise InputError(f"The run's {name} held a secret, which is not stored. Give it again.")
+        raise InputError(
+            f"The run's {name} may have held a secret, and is not stored whole. Give it again."
+        )
     return config
 
 
@@ -46,11 +49,10 @@ def changes(old: Manifest, new: Manifest) -> list[str]:
             if name.startswith(prefixes) and name != "model_id"
         ]
 
-    if set(before.get("api_url") or ()) & set(after.get("api_url") or ()):
-        # Replicas may come and go, so long as one stays.
-        differing = [name for name in differing if name != "api_url"]
     differing = [n for n in differing if n.removeprefix("generation_config.") not in TRANSPORT]
-    found = described((*_FIXED, "generation_config."))
+    # A server may move, and a swap of its model shows in the replies. Serving it is another matter.
+    moved_in_or_out = ("api_url",) * (("api_url" in before) != ("api_url" in after))
+    found = described((*_FIXED, *moved_in_or_out, "generation_config."))
     for name in old.benchmarks | new.benchmarks:
         was, now = old.benchmarks.get(name), new.benchmarks.get(name)
         if was and now and was.data_digest == now.data_digest:
@@ -80,15 +82,30 @@ def grade_held(writer: RunWriter, grader: Grader) -> None:
     writer.drop_held()
 
 
-def grade_again(
-    writer: RunWriter, run: Run, grader: Grader, planned: Mapping[Key, Problem]
-) -> None:
-    """Give every reply a new verdict. Those that the settings now leave out are set aside."""
-    if outside := [attempt for attempt in run.attempts if attempt.key not in planned]:
-        write_whole(next(_spare_names(run.folder)), map(encode, run.records(outside)))
-    inside = run.records(attempt for attempt in run.attempts if attempt.key in planned)
-    # A gold may have been mended since.
-    writer.replace_records(graded(grader, (replace(r, problem=planned[r.key]) for r in inside)))
+def grade_again(writer: RunWriter, run: Run, grader: Grader, sections: Sequence[Section]) -> int:
+    """Give a new verdict to every reply that still answers a planned prompt.
+
+    The others are set aside. Returns how many of those will be asked again.
+    """
+    planned = {(s.benchmark.name, p.id): (s, p) for s in sections for p in s.problems}
+    kept, aside, changed = [], [], 0
+    for attempt, record in zip(run.attempts, run.records(run.attempts), strict=True):
+        section, problem = planned.get(record.key[:2], (None, None))
+        if not section or not problem or record.repeat >= section.repeats:
+            aside.append(attempt)
+        elif record.prompt != section.prompt.messages(problem):
+            aside.append(attempt)
+            changed += attempt.graded
+        else:
+            kept.append(attempt)
+    if aside:
+        write_whole(next(_spare_names(run.folder)), map(encode, run.records(aside)))
+
+    def with_todays_gold(record: Record) -> Record:
+        return replace(record, problem=planned[record.key[:2]][1])
+
+    writer.replace_records(graded(grader, map(with_todays_gold, run.records(kept))))
+    return changed
 
 
 def _spare_names(folder: Path) -> Iterator[Path]:

@@ -12,10 +12,11 @@ class HubError(Exception):
     """The hub could not be reached, or does not have the repository."""
 
 
-def snapshot(repository: str, patterns: Sequence[str], expected: Sequence[str]) -> Path:
+def snapshot(repository: str, patterns: Sequence[str], needed: Sequence[str]) -> Path:
     """The cached folder with a repository's files that match `patterns`.
 
-    The hub is not asked again once the cache holds every `expected` file.
+    The hub is not asked again once the cache holds every `needed` file. Where it cannot be reached,
+    its client hands back whatever is cached, so the folder may lack some of them.
     """
     from huggingface_hub import snapshot_download
 
@@ -31,7 +32,7 @@ def snapshot(repository: str, patterns: Sequence[str], expected: Sequence[str]) 
 
     with suppress(OSError, ValueError):
         cached = fetch(offline=True)
-        if all((cached / name).is_file() for name in expected):
+        if all((cached / name).is_file() for name in needed):
             return cached
     log.info("Fetching %s from the Hugging Face hub.", repository)
     try:

@@ -5,7 +5,7 @@ import re
 from concurrent.futures import Future
 from dataclasses import replace
 from functools import partial
-from typing import Literal, Self
+from typing import Literal, NamedTuple, Self
 
 from mathglot.checker import Verdict
 from mathglot.checker.entry import judge
@@ -18,8 +18,6 @@ from mathglot.grading.workers import Comparison, Workers
 Rule = Literal["auto", "exact", "strict", "math-verify"]
 Ruling = Verdict | Future[Verdict]
 """A verdict at once, or later if it takes a worker. The future may raise GraderError."""
-Submission = tuple[str, bool]
-"""The answer in a tool call, and whether it came as a JSON number."""
 
 CPU_SECONDS = 5
 CPU_SECONDS_IF_FLAGGED = 1
@@ -27,6 +25,14 @@ CPU_SECONDS_IF_FLAGGED = 1
 _MARKED_UP = re.compile(r"\$.*\$|\\boxed|\\\(|\\\[", re.DOTALL)
 _COMMAND = re.compile(r"\\[a-zA-Z]+(\{[^{}]*\})?|\b(a?r?c?(sin|cos|tan)|log|exp|sqrt|and)\b")
 _PROSE = re.compile(r"[a-zA-Z]{3}(\s+[^-+*/^\s]|[:.])|[^\W\da-zA-Zα-ωΑ-Ω_²³]{2}|\n|####|<answer>")
+
+
+class Submission(NamedTuple):
+    """The answer in a tool call."""
+
+    text: str
+    is_number: bool
+    """It came as a JSON number, whose decimal mark is the point in any language."""
 
 
 class Grader:
@@ -59,8 +65,8 @@ class Grader:
     ) -> Ruling:
         submitted = not isinstance(reply, str)
         if not isinstance(reply, str):
-            reply, is_number = reply
-            lang = "en" if is_number else lang  # A JSON number has a decimal point anywhere.
+            lang = "en" if reply.is_number else lang
+            reply = reply.text
         golds = [gold, erratum] if erratum else [gold]
         style = Style(lang, integer, self.rule == "strict")
         verdict = _best([judge(each, reply, style, question, submitted) for each in golds])

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any, Protocol
 
 from mathglot.checker.reply import split
+from mathglot.models.endings import Ending, ending_of
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,16 +27,25 @@ class Completion:
     finish_reason: str | None = None
     input_tokens: int | None = None
     output_tokens: int | None = None
+    """Reasoning included."""
+    reasoning_tokens: int | None = None
+    cached_tokens: int | None = None
+    """Of the input."""
     latency: float | None = None
-    """Seconds, of the try that succeeded."""
+    """Seconds, of the last try."""
     model: str | None = None
     """As the endpoint named it."""
     error: str | None = None
-    """Why no reply came."""
+    """Why no whole reply came. A fragment that did is kept, and never graded."""
 
     @property
-    def cut_off(self) -> bool:
-        return self.finish_reason in ("length", "max_tokens", "model_length")
+    def ending(self) -> Ending:
+        return "broken" if self.error is not None else ending_of(self.finish_reason)
+
+    @property
+    def is_silent(self) -> bool:
+        """Whether it has nothing for the user, whatever the model may have thought."""
+        return not (self.tool_calls or (self.reply and not self.reply.isspace()))
 
     def thinking_and_answer(self) -> tuple[str, str]:
         """The two apart, whether the thinking came in a field of its own or in the reply."""

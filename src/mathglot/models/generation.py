@@ -16,6 +16,7 @@ class GenerationConfig(BaseModel):
     """0 unless set, and left out if the endpoint refuses that."""
     top_p: float | None = Field(default=None, gt=0, le=1)
     top_k: int | None = None
+    min_p: float | None = Field(default=None, ge=0, le=1)
     seed: int | None = None
     """Repeat k is sent seed + k, so that repeats differ."""
     stop_seqs: list[str] | None = None
@@ -27,7 +28,7 @@ class GenerationConfig(BaseModel):
     extra_headers: dict[str, str] | None = Field(default=None, repr=False, exclude=True)
     stream: bool | None = None
     timeout: float | None = Field(default=None, gt=0)
-    """Seconds of silence after which a try has failed."""
+    """Seconds without any of the reply, after which a try has failed."""
     retries: int | None = Field(default=None, ge=0)
     """Tries in all for one request."""
     retry_interval: float | None = Field(default=None, ge=0)

@@ -18,6 +18,7 @@ _SUPPORTED = {
     "temperature",
     "top_p",
     "top_k",
+    "min_p",
     "seed",
     "stop_seqs",
     "repetition_penalty",
@@ -103,6 +104,7 @@ class LocalModel:
             "temperature": settings.temperature,
             "top_p": settings.top_p or 1.0,
             "top_k": max(settings.top_k or 0, 0),
+            **({"min_p": settings.min_p} if settings.min_p else {}),
             **penalty,
         }
 

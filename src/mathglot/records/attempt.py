@@ -6,6 +6,7 @@ from sys import intern
 from mathglot.records.record import Key, Record
 
 _LONGEST_ANSWER = 300
+_LONGEST_NAME = 200
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,7 +35,13 @@ class Attempt:
     decided_by: str
     input_tokens: int | None
     output_tokens: int | None
+    reasoning_tokens: int | None
+    cached_tokens: int | None
     latency: float | None
+    finish_reason: str | None
+    only_reasoning: bool
+    """The endpoint sent reasoning, or counted some, and no reply after it."""
+    model: str | None
     thinking_language: str | None
     answer_language: str | None
     offset: int
@@ -84,7 +91,12 @@ class Attempts:
             intern(verdict.decided_by),
             completion.input_tokens,
             completion.output_tokens,
+            completion.reasoning_tokens,
+            completion.cached_tokens,
             completion.latency,
+            completion.finish_reason and intern(completion.finish_reason[:_LONGEST_NAME]),
+            bool(completion.reasoning or completion.reasoning_tokens) and completion.is_silent,
+            completion.model and intern(completion.model[:_LONGEST_NAME]),
             record.thinking_language and intern(record.thinking_language),
             record.answer_language and intern(record.answer_language),
             offset,

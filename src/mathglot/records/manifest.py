@@ -53,3 +53,6 @@ class Manifest:
     notes: list[str] = field(default_factory=list)
     created: str = field(default_factory=lambda: datetime.now(UTC).isoformat(timespec="seconds"))
     versions: dict[str, str] = field(default_factory=_versions)
+    """Those that began the run."""
+    resumed_with: list[dict[str, str]] = field(default_factory=list)
+    """Each other set of versions that has resumed it since."""

@@ -2,17 +2,42 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from types import NoneType
+from typing import Any, get_args
 
 import orjson
 
 from mathglot.benchmarks.problem import Problem
-from mathglot.checker import Verdict
+from mathglot.checker import Reason, Verdict
 from mathglot.files.unicode import to_json
 from mathglot.models.completion import Completion
 
 Key = tuple[str, str, int]
 """Benchmark, problem and repeat."""
+
+_DETAILS = ("reasoning_tokens", "cached_tokens")
+"""Stored only where the endpoint gave them."""
+
+
+def _kinds(names: str, *allowed: type) -> dict[str, tuple[type, ...]]:
+    return dict.fromkeys(names.split(), allowed)
+
+
+_ROW = {
+    **_kinds("benchmark problem item language question gold reply", str),
+    **_kinds("family level erratum fault reasoning finish_reason model error", str, NoneType),
+    **_kinds("prompt tool_calls", list, NoneType),
+    **_kinds("latency", float, int, NoneType),
+    **_kinds("repeat", int),
+    **_kinds("integer", bool),
+}
+_USAGE = _kinds("input_tokens output_tokens reasoning_tokens cached_tokens", int, NoneType)
+_WRITTEN_IN = _kinds("thinking answer", str, NoneType)
+_MESSAGE, _CALL = _kinds("role content", str), _kinds("name arguments", str)
+_VERDICT = (
+    _kinds("reason decided_by", str) | _kinds("correct", bool) | _kinds("answer", str, NoneType)
+)
+_OUTCOMES = {(reason, reason == "correct") for reason in get_args(Reason)}
 
 _SEPARATORS = {c.encode(): f"\\u{ord(c):04x}".encode() for c in "\x85\u2028\u2029"}
 
@@ -58,6 +83,7 @@ def encode(record: Record) -> bytes:
         "usage": {
             "input_tokens": completion.input_tokens,
             "output_tokens": completion.output_tokens,
+            **{name: n for name in _DETAILS if (n := getattr(completion, name)) is not None},
         },
         "latency": completion.latency,
         "model": completion.model,
@@ -82,9 +108,27 @@ def encode(record: Record) -> bytes:
 def decode(line: bytes) -> Record:
     """Raises ValueError for a line that is not a whole record."""
     try:
-        return _record(orjson.loads(line))
-    except (KeyError, TypeError, RecursionError) as error:
+        row = orjson.loads(line)
+        _check_types(row)
+        return _record(row)
+    except (KeyError, TypeError, AttributeError, RecursionError) as error:
         raise ValueError(f"not a record: {error!r}") from None
+
+
+def _check_types(row: dict[str, Any]) -> None:
+    """A wrong type would otherwise surface later, as a crash or as a wrong score."""
+    verdict = row["verdict"]
+    parts = [(row, _ROW), (row["usage"], _USAGE), (row["written_in"], _WRITTEN_IN)]
+    parts += [(message, _MESSAGE) for message in row["prompt"] or ()]
+    parts += [(call, _CALL) for call in row["tool_calls"] or ()]
+    for part, kinds in parts if verdict is None else [*parts, (verdict, _VERDICT)]:
+        for name, allowed in kinds.items():
+            if type(part.get(name)) not in allowed:
+                raise TypeError(name)
+    if row["repeat"] < 0:
+        raise TypeError("repeat")
+    if verdict and (verdict["reason"], verdict["correct"]) not in _OUTCOMES:
+        raise TypeError("verdict")
 
 
 def _record(row: dict[str, Any]) -> Record:
@@ -111,6 +155,7 @@ def _record(row: dict[str, Any]) -> Record:
             finish_reason=row["finish_reason"],
             input_tokens=row["usage"]["input_tokens"],
             output_tokens=row["usage"]["output_tokens"],
+            **{name: row["usage"].get(name) for name in _DETAILS},
             latency=row["latency"],
             model=row["model"],
             error=row["error"],

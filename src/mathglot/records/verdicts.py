@@ -10,6 +10,7 @@ from mathglot.checker import Verdict
 from mathglot.checker.find import is_complete
 from mathglot.grading.grader import Grader, Ruling, Submission
 from mathglot.grading.written_in import written_in
+from mathglot.models.endings import LIMITS
 from mathglot.records.record import Record
 
 _AHEAD = 64
@@ -17,13 +18,14 @@ _AHEAD = 64
 
 def rule_on(grader: Grader, record: Record) -> Ruling:
     problem, completion = record.problem, record.completion
-    if completion.error is not None:
+    if completion.ending == "broken":
         return Verdict(False, "failed", None, "run")
+    cut_off = completion.ending in LIMITS
     reply = completion.reply if completion.tool_calls is None else _submission(record)
-    if reply is None:
-        return Verdict(False, "truncated" if completion.cut_off else "no_answer", None, "run")
-    cut = reply if completion.cut_off and isinstance(reply, str) else None
-    if cut is not None and not is_complete(cut, problem.language, bool(completion.reasoning)):
+    if reply is None or completion.ending == "malformed":
+        return Verdict(False, "truncated" if cut_off else "no_answer", None, "run")
+    text = reply if cut_off and isinstance(reply, str) else None
+    if text is not None and not is_complete(text, problem.language, bool(completion.reasoning)):
         return Verdict(False, "truncated", None, "run")
     return grader.grade(
         problem.answer,
@@ -41,7 +43,7 @@ def _submission(record: Record) -> Submission | None:
     for call in record.completion.tool_calls or ():
         if call["name"] == (benchmark.tool if benchmark else tool.NAME):
             try:
-                return tool.submitted(tool.decode_json(call["arguments"]))
+                return Submission(*tool.submitted(tool.decode_json(call["arguments"])))
             except (ValueError, RecursionError):
                 continue
     return None

@@ -1,19 +1,19 @@
 """Writing a run folder, so that a crash at any moment loses no reply."""
 
 import itertools
-import json
 import os
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import asdict
 from datetime import datetime
 from io import FileIO
 from pathlib import Path
-from typing import BinaryIO, Self
+from typing import Self
 
 from filelock import FileLock, Timeout
 
-from mathglot.errors import InputError, RunStoppedError
+from mathglot.errors import InputError
+from mathglot.files.atomic import naming, write_json, write_whole
 from mathglot.records.folder import MANIFEST, PENDING, RECORDS, Run, read_attempts
 from mathglot.records.manifest import Manifest
 from mathglot.records.record import Record, decode, encode
@@ -40,46 +40,6 @@ def new_folder(work_dir: Path, *, timestamp: bool) -> Path:
     return folder
 
 
-@contextmanager
-def replacing(path: Path) -> Iterator[BinaryIO]:
-    """A file that takes the place of `path` once it is whole, so that nobody sees half of it."""
-    if path.exists() and not path.is_file():  # Such as /dev/stdout, which must stay what it is.
-        with _naming(path), path.open("wb") as file:
-            yield file
-        return
-    draft = path.with_name(f".{path.name}.{os.getpid()}.partial")
-    try:
-        with _naming(path):
-            with draft.open("wb") as file:
-                yield file
-                file.flush()
-                os.fsync(file.fileno())
-            draft.replace(path)
-    finally:
-        with suppress(OSError):
-            draft.unlink()
-
-
-def write_whole(path: Path, chunks: Iterable[bytes]) -> None:
-    with replacing(path) as file:
-        file.writelines(chunks)
-
-
-def write_json(path: Path, value: object) -> None:
-    text = json.dumps(value, indent=2, ensure_ascii=False, allow_nan=False)
-    write_whole(path, [text.encode(errors="replace"), b"\n"])
-
-
-@contextmanager
-def _naming(path: Path) -> Iterator[None]:
-    try:
-        yield
-    except OSError as error:
-        raise RunStoppedError(
-            f"Cannot write {path}: {error.strerror}. Check the path and free disk space."
-        ) from None
-
-
 class RunWriter:
     """The only writer of one folder, for as long as it is open."""
 
@@ -87,7 +47,7 @@ class RunWriter:
         self.folder = folder
         self._lock = FileLock(folder / _LOCK, thread_local=False)
         try:
-            with _naming(folder / _LOCK), suppress(Timeout):
+            with naming(folder / _LOCK), suppress(Timeout):
                 self._lock.acquire(blocking=False)
             if not self._lock.is_locked:
                 raise InputError(f"Another process is writing to {folder}. Wait, or stop it.")
@@ -123,7 +83,8 @@ class RunWriter:
         self._write(PENDING, encode(record))
 
     def holds_a_reply(self) -> bool:
-        return PENDING in self._files or any(a.graded for a in self.attempts.by_key.values())
+        held = (self.folder / PENDING).exists()
+        return held or any(a.graded for a in self.attempts.by_key.values())
 
     def drop_held(self) -> None:
         self._close_files()
@@ -144,7 +105,7 @@ class RunWriter:
             self.folder.rmdir()
 
     def _write(self, name: str, line: bytes) -> int:
-        with _naming(self.folder / name):
+        with naming(self.folder / name):
             if name not in self._files:
                 self._files[name] = _open_for_appending(self.folder / name)
             file = self._files[name]

@@ -57,7 +57,7 @@ class _Count:
         self.graded, self.correct, self.failed = len(graded), sum(graded), 0
 
     def add(self, record: Record) -> None:
-        failed = record.completion.error is not None
+        failed = record.completion.ending == "broken"
         self.failed += failed
         self.graded += not failed
         self.correct += bool(record.verdict)

@@ -8,8 +8,8 @@ from pathlib import Path
 from mathglot.analysis.summarise import summarise
 from mathglot.analysis.summary import RunSummary
 from mathglot.errors import InputError, RunStoppedError
+from mathglot.files.atomic import write_json, write_whole
 from mathglot.records.folder import MANIFEST, PENDING, RECORDS, Run
-from mathglot.records.writer import write_json, write_whole
 from mathglot.report import console, markup, page, peer_formats, spreadsheet, tables
 from mathglot.report.contest import contest
 
@@ -19,6 +19,8 @@ SUMMARY = "summary.json"
 PAGE = "report.html"
 
 _DRAW = {"text": console.as_text, "markdown": markup.markdown, "latex": markup.latex}
+_WITHOUT_WARNINGS = ("csv", "polymath", "evalscope")
+"""For these, which are read by programs, the warnings also go to standard error."""
 _BY_SUFFIX = {".md": "markdown", ".tex": "latex", ".csv": "csv", ".json": "json", ".html": "html"}
 
 
@@ -38,6 +40,8 @@ def export(runs: Sequence[Run], form: str | None, output: Path | None) -> None:
         _deliver(_of_several(runs, form), output)
         return
     run, summary = runs[0], summarise(runs[0])
+    if form in _WITHOUT_WARNINGS:
+        _warn(summary.warnings)
     if form == "evalscope":
         _evalscope(summary, output)
     else:
@@ -70,6 +74,7 @@ def _of_several(runs: Sequence[Run], form: str) -> str:
         case "json":
             return _json(result.as_json())
         case "csv":
+            _warn(result.warnings())
             return spreadsheet.scores(result.runs)
         case "html":
             return page.of_tables(" against ".join(result.runs), result.tables(), result.warnings())
@@ -83,6 +88,11 @@ def _evalscope(summary: RunSummary, output: Path | None) -> None:
         raise InputError("EvalScope has one report for each benchmark. Name a folder in --output.")
     for name, report in reports.items():
         _deliver(_json(report), output / f"{name}.json" if output and to_folder else output)
+
+
+def _warn(warnings: Sequence[str]) -> None:
+    for warning in warnings:
+        log.warning("Warning: %s", warning)
 
 
 def _json(value: object) -> str:

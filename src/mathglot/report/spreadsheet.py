@@ -20,7 +20,9 @@ def scores(runs: Mapping[str, RunSummary]) -> str:
     """One row for each run, benchmark, language and level."""
     header = ["model", "benchmark", "language", "level", "complete", "n"]
     header += [name + bound for name in ("accuracy", "dw_acc") for bound in _BOUNDS]
-    return _csv([*header, *REASONS], (row for each in runs.items() for row in _rows(*each)))
+    return _csv(
+        [*header, *REASONS, "warnings"], (row for each in runs.items() for row in _rows(*each))
+    )
 
 
 def changes(pairs: Iterable[tuple[Attempt, Attempt]]) -> str:
@@ -41,6 +43,7 @@ def _rows(model: str, run: RunSummary) -> Iterator[list[Cell]]:
                     *_bounds(cell.accuracy),
                     *_bounds(row.dw_acc if cell is row else None),
                     *cell.outcomes.values(),
+                    " ".join(run.warnings) if cell is summary else None,
                 ]
 
 

@@ -16,6 +16,11 @@ from mathglot.scoring.importers.saved import Saved
 
 def graded_on_ray(address: str, rule: Rule, saved: Saved) -> Iterator[Record]:
     """Each task reads and grades one shard. Records come back in the shards' order."""
+    if (os.environ.get("RAY_ADDRESS", "") if address == "auto" else address).startswith("ray://"):
+        raise InputError(
+            "Ray Data does not work through Ray Client (ray://). Run this on a node of the cluster "
+            "with --ray auto, or send it there: ray job submit -- mathglot score ... --ray auto"
+        )
     os.environ.setdefault("RAY_USAGE_STATS_ENABLED", "0")
     try:
         import ray

@@ -1,5 +1,6 @@
 """The routes, and what every request passes on its way to them."""
 
+import asyncio
 import hmac
 import logging
 import re
@@ -39,9 +40,14 @@ def open_store(settings: Settings) -> Store:
 class App:
     """Routed by dictionary: Starlette's router and middleware cost a quarter of an episode."""
 
-    def __init__(self, settings: Settings, environments: Mapping[str, Environment]) -> None:
+    def __init__(
+        self,
+        settings: Settings,
+        environments: Mapping[str, Environment],
+        store: Store | None = None,
+    ) -> None:
         self._key = settings.api_key and settings.api_key.encode()
-        self._store, self._grader = open_store(settings), Grader(settings.grader)
+        self._store, self._grader = store or open_store(settings), Grader(settings.grader)
         self._metrics = Metrics()
         self._referee = Referee(self._grader, self._store, self._metrics, settings.episode_log)
         catalogue = Catalogue(environments)
@@ -80,8 +86,10 @@ class App:
             response = await self._dispatch(Request(scope, receive))
         except HTTPException as error:
             response = as_json({"detail": error.detail}, error.status_code)
-        except UnavailableError as error:
-            response = as_json({"detail": f"{error} Try again."}, 503, {"Retry-After": "1"})
+        except (UnavailableError, asyncio.CancelledError) as error:
+            # uvicorn cancels only what outlasts its patience at shutdown, and waits for no more.
+            cause = error if isinstance(error, UnavailableError) else "The server is shutting down."
+            response = as_json({"detail": f"{cause} Try again."}, 503, {"Retry-After": "1"})
         except Exception:
             log.exception("A request failed.")
             response = as_json({"detail": "Internal error. The server's log has the cause."}, 500)

@@ -3,7 +3,7 @@
 import hashlib
 import json
 import uuid
-from typing import Any
+from typing import Any, NamedTuple
 
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
@@ -11,22 +11,38 @@ from starlette.responses import Response
 
 from mathglot.benchmarks import BENCHMARKS, Problem, tool
 from mathglot.benchmarks.prompts import tool_prompt
+from mathglot.grading.grader import Submission
 from mathglot.server.catalogue import Catalogue, name_in, problem_at, tools_of
 from mathglot.server.environments import Environment, as_task
 from mathglot.server.referee import Referee
-from mathglot.server.store import Episode, Store, UnavailableError
+from mathglot.server.store import Episode, Field, Store, UnavailableError
 from mathglot.server.wire import as_events, as_json, blocks, fields, session_of
 
 _GONE = "No such episode: it was never created, was deleted, or expired."
+
+
+class Task(NamedTuple):
+    env: str
+    id: str
+
+
+class Place(NamedTuple):
+    """Where a task lies in an environment that is still to be named."""
+
+    split: str
+    index: int  # type: ignore[assignment]
 
 
 class Episodes:
     def __init__(self, catalogue: Catalogue, store: Store, referee: Referee) -> None:
         self._catalogue, self._store, self._referee = catalogue, store, referee
 
-    async def create_session(self, _: Request) -> Response:
+    async def create_session(self, request: Request) -> Response:
         # Clients wrap each look-up in a session of its own, so nothing is kept before /create.
-        return as_events(task_id=str(uuid.uuid4()), end="")
+        session, accepted = str(uuid.uuid4()), request.headers.get("accept", "").lower()
+        if "application/json" in accepted and "text/event-stream" not in accepted:
+            return as_json({"sid": session})
+        return as_events(task_id=session, end="")
 
     async def delete_session(self, request: Request) -> Response:
         return as_json({"sid": session_of(request)})
@@ -45,7 +61,7 @@ class Episodes:
         )
         if body.get("toolset_name"):
             raise HTTPException(400, "No toolset is offered here. Leave out toolset_name.")
-        task = json.dumps(self._task(body, name_in(request, body.get("env_name"))))
+        task = json.dumps(self._task(body, name_in(request, body.get("env_name")))._asdict())
         stored = await self._store.create(session, task)
         if stored is None:
             raise UnavailableError("The limit of live episodes is reached.")
@@ -77,20 +93,19 @@ class Episodes:
         episode, environment, problem = await self._open(request)
         answer, refusal = _answer(body, environment)
         if (resumed := body.get("task_id")) and resumed != _token(session, answer):
-            if resumed != _token(session, episode.get("answer", "")):
+            if resumed != _token(session, episode.answer or ""):
                 return as_events(error="Unknown task_id.")
-            answer, refusal = episode.get("answer", ""), None if "answer" in episode else refusal
+            answer, refusal = episode.answer or "", None if episode.answer else refusal
         # The first submission claims the episode before it is graded, so that a client cannot
         # race several and keep the one that is graded fastest.
-        if not refusal and answer != (
-            episode.get("answer") or await self._set(session, "answer", answer)
-        ):
+        if not refusal and answer != (episode.answer or await self._set(session, "answer", answer)):
             refusal = _refusal("episode_finished", "An answer was submitted already.")
-        result = refusal or episode.get("result")
-        result = result or await self._referee.result(session, environment, problem, answer)
+        if not (result := refusal or episode.result):
+            submission = Submission(*json.loads(answer))
+            result = await self._referee.result(session, environment, problem, submission)
         return as_events(task_id=_token(session, answer), end=result)
 
-    def _task(self, body: dict[str, Any], name: str | None) -> dict[str, Any]:
+    def _task(self, body: dict[str, Any], name: str | None) -> Task | Place:
         spec, split, index = (body.get(field) for field in ("task_spec", "split", "index"))
         if (spec is None) == (split is None) or (split is None) != (index is None):
             raise HTTPException(422, "Send either task_spec, or split with index.")
@@ -98,35 +113,33 @@ class Episodes:
         if spec is None:
             if name is None and len(served) > 1:
                 # ors-sdk names the environment only in the request after this one.
-                return {"split": str(split)[:80], "index": index}
+                return Place(str(split)[:80], index or 0)
             environment = self._catalogue.named(name)
-            return {
-                "env": environment.name,
-                "id": problem_at(environment, str(split), index or 0).id,
-            }
+            return Task(environment.name, problem_at(environment, str(split), index or 0).id)
         for environment in [self._catalogue.named(name)] if name else served.values():
             if problem := environment.find(str(spec.get("id"))):
                 if any(spec.get(field, own) != own for field, own in as_task(problem).items()):
                     raise HTTPException(400, "The task was edited. Send it back as it was listed.")
-                return {"env": environment.name, "id": problem.id}
+                return Task(environment.name, problem.id)
         raise HTTPException(400, "The task's id is unknown here. Take tasks from /tasks.")
 
     async def _open(self, request: Request) -> tuple[Episode, Environment, Problem]:
         session, name = session_of(request), name_in(request)
         episode = await self._episode(session)
-        task = json.loads(episode.get("problem") or episode["task"])
-        if "env" not in task:
+        stored = json.loads(episode.problem or episode.task)
+        if "env" not in stored:
             environment = self._catalogue.named(name)
-            bound = {"env": environment.name, "id": problem_at(environment, **task).id}
-            task = json.loads(await self._set(session, "problem", json.dumps(bound)))
+            bound = Task(environment.name, problem_at(environment, *Place(**stored)).id)
+            stored = json.loads(await self._set(session, "problem", json.dumps(bound._asdict())))
+        task = Task(**stored)
         means_one = "env" in request.path_params or name in (
             *self._catalogue.environments,
             *BENCHMARKS,
         )
-        if name and means_one and name != task["env"]:
-            raise HTTPException(404, f"This episode is in {task['env']}, not {name[:80]}.")
-        owner = self._catalogue.environments.get(task["env"])
-        problem = owner and owner.find(task["id"])
+        if name and means_one and name != task.env:
+            raise HTTPException(404, f"This episode is in {task.env}, not {name[:80]}.")
+        owner = self._catalogue.environments.get(task.env)
+        problem = owner and owner.find(task.id)
         if not owner or not problem:
             raise UnavailableError("This replica lacks the task. Start all with the same flags.")
         return episode, owner, problem
@@ -140,7 +153,7 @@ class Episodes:
             return episode
         raise HTTPException(404, _GONE)
 
-    async def _set(self, session: str, field: str, value: str) -> str:
+    async def _set(self, session: str, field: Field, value: str) -> str:
         stored, _ = await self._store.set_once(session, field, value)
         if stored is None:
             raise HTTPException(404, _GONE)

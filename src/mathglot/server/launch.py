@@ -20,6 +20,7 @@ from mathglot.errors import InputError
 from mathglot.files.tables import Layout
 from mathglot.models.endpoint import open_files
 from mathglot.server.app import App, open_store
+from mathglot.server.connections import BoundedProtocol
 from mathglot.server.environments import Environment, load_environments
 from mathglot.server.metrics import SHARED_FOLDER
 from mathglot.server.referee import open_log
@@ -30,11 +31,12 @@ log = logging.getLogger(__name__)
 
 KEY_VARIABLE = "MATHGLOT_SERVER_KEY"
 _HANDOVER = "MATHGLOT_SERVER_SETTINGS"
-_UVICORN: dict[str, Any] = {
+UVICORN: dict[str, Any] = {
     "access_log": False,
     "log_level": "warning",
     "server_header": False,
     "proxy_headers": False,
+    "http": BoundedProtocol,
     "ws": "none",
     "backlog": 8192,
     # Longer than clients keep a connection, or they would reuse one as the server closes it.
@@ -52,7 +54,7 @@ def serve(settings: Settings) -> None:
             open_files.reserve(connections)
     # uvicorn shuts down and then raises the signal again. Being told to stop is no failure.
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
-    where = {"host": settings.host, "port": settings.port, **_UVICORN}
+    where = {"host": settings.host, "port": settings.port, **UVICORN}
     if settings.workers == 1:
         uvicorn.run(App(settings, environments), workers=1, **where)
         return

@@ -3,7 +3,7 @@
 from typing import Any
 
 from mathglot.errors import InputError
-from mathglot.server.store import Episode, UnavailableError
+from mathglot.server.store import Episode, Field, UnavailableError
 
 # The braces keep all keys in one slot, which scripts need behind a cluster proxy.
 _PREFIX = "{mathglot}:v1:"
@@ -75,9 +75,9 @@ class RedisStore:
 
     async def get(self, session: str) -> Episode | None:
         flat = await self._run("get", session)
-        return dict(zip(flat[::2], flat[1::2], strict=True)) or None
+        return Episode(**dict(zip(flat[::2], flat[1::2], strict=True))) if flat else None
 
-    async def set_once(self, session: str, field: str, value: str) -> tuple[str | None, bool]:
+    async def set_once(self, session: str, field: Field, value: str) -> tuple[str | None, bool]:
         stored, first = await self._run("set_once", session, field, value)
         return stored or None, bool(first)
 
@@ -93,6 +93,13 @@ class RedisStore:
     async def _run(self, script: str, session: str, *args: str | int) -> Any:
         keys = [f"{_PREFIX}episode:{session}", f"{_PREFIX}live"]
         try:
+            try:
+                return await self._scripts[script](keys, [session, self._idle, *args])
+            except self._errors as error:
+                if "read only" not in str(error):
+                    raise
+            # After a failover the address leads to the new primary, but open connections do not.
+            await self._redis.connection_pool.disconnect(inuse_connections=False)
             return await self._scripts[script](keys, [session, self._idle, *args])
         except self._errors as error:
             raise UnavailableError(f"Redis is unavailable ({type(error).__name__}).") from None

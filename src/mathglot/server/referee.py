@@ -11,7 +11,7 @@ from starlette.exceptions import HTTPException
 from mathglot.benchmarks import Problem
 from mathglot.checker import Verdict
 from mathglot.errors import InputError
-from mathglot.grading.grader import Grader, Ruling
+from mathglot.grading.grader import Grader, Ruling, Submission
 from mathglot.grading.workers import GraderError
 from mathglot.server.environments import Environment
 from mathglot.server.metrics import Metrics
@@ -22,6 +22,7 @@ log = logging.getLogger(__name__)
 
 MAX_WAITING = 4096
 _PATIENCE_SECONDS = 20  # Clients give up after 30 silent seconds.
+_Key = tuple[str, str, Submission]
 
 
 class Referee:
@@ -29,7 +30,7 @@ class Referee:
         self, grader: Grader, store: Store, metrics: Metrics, log_path: str | None
     ) -> None:
         self._grader, self._store, self._metrics = grader, store, metrics
-        self._waiting: dict[tuple[str, str, str], asyncio.Task[str]] = {}
+        self._waiting: dict[_Key, asyncio.Task[str]] = {}
         self._log = open_log(log_path) if log_path else None
 
     def close(self) -> None:
@@ -39,14 +40,13 @@ class Referee:
             os.close(self._log)
 
     async def result(
-        self, session: str, environment: Environment, problem: Problem, answer: str
+        self, session: str, environment: Environment, problem: Problem, answer: Submission
     ) -> str:
-        key = session, problem.id, answer
+        key, text = (session, problem.id, answer), answer.text
         if key not in self._waiting:
-            text, is_number = json.loads(answer)
             ruling = self._grader.grade(
                 problem.answer,
-                (text, is_number),
+                answer,
                 lang=problem.language,
                 integer=problem.integer,
                 erratum=problem.erratum,
@@ -67,7 +67,7 @@ class Referee:
             raise UnavailableError("The answer is still being graded.")
         return task.result()
 
-    def _forget(self, key: tuple[str, str, str], task: asyncio.Task[str]) -> None:
+    def _forget(self, key: _Key, task: asyncio.Task[str]) -> None:
         del self._waiting[key]
         if not task.cancelled() and isinstance(error := task.exception(), UnavailableError):
             log.warning("%s", error)

@@ -2,10 +2,24 @@
 
 import time
 from collections import OrderedDict
-from typing import Protocol
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Literal, Protocol
 
-Episode = dict[str, str]
-"""Its fields are each written once, in this order: `task`, `problem`, `answer`, `result`."""
+Field = Literal["problem", "answer", "result"]
+
+
+@dataclass(slots=True)
+class Episode:
+    """Each field is JSON, so that any store can hold it, and is written once, in this order."""
+
+    task: str
+    """A `Task`, or a `Place` if the client has not yet named the environment."""
+    problem: str | None = None
+    """The `Task` that such a place turned out to be."""
+    answer: str | None = None
+    """The `Submission`."""
+    result: str | None = None
 
 
 class UnavailableError(Exception):
@@ -19,7 +33,7 @@ class Store(Protocol):
     async def get(self, session: str) -> Episode | None:
         """Also restarts the episode's idle time."""
 
-    async def set_once(self, session: str, field: str, value: str) -> tuple[str | None, bool]:
+    async def set_once(self, session: str, field: Field, value: str) -> tuple[str | None, bool]:
         """The field's value, or None if the episode is gone, and whether this call set it."""
 
     async def delete(self, session: str) -> None: ...
@@ -32,16 +46,18 @@ class Store(Protocol):
 class MemoryStore:
     """No method awaits anything, so each is atomic on the event loop."""
 
-    def __init__(self, capacity: int, idle_seconds: float) -> None:
-        self._capacity, self._idle_seconds = capacity, idle_seconds
+    def __init__(
+        self, capacity: int, idle_seconds: float, clock: Callable[[], float] = time.monotonic
+    ) -> None:
+        self._capacity, self._idle_seconds, self._clock = capacity, idle_seconds, clock
         self._live: OrderedDict[str, tuple[float, Episode]] = OrderedDict()
 
     async def create(self, session: str, task: str) -> str | None:
         if episode := await self.get(session):
-            return episode["task"]
+            return episode.task
         if len(self._live) >= self._capacity:
             return None
-        self._live[session] = time.monotonic(), {"task": task}
+        self._live[session] = self._clock(), Episode(task)
         return task
 
     async def get(self, session: str) -> Episode | None:
@@ -49,15 +65,17 @@ class MemoryStore:
         if session not in self._live:
             return None
         _, episode = self._live.pop(session)
-        self._live[session] = time.monotonic(), episode
+        self._live[session] = self._clock(), episode
         return episode
 
-    async def set_once(self, session: str, field: str, value: str) -> tuple[str | None, bool]:
+    async def set_once(self, session: str, field: Field, value: str) -> tuple[str | None, bool]:
         episode = await self.get(session)
         if episode is None:
             return None, False
-        first = field not in episode
-        return episode.setdefault(field, value), first
+        if (stored := getattr(episode, field)) is not None:
+            return stored, False
+        setattr(episode, field, value)
+        return value, True
 
     async def delete(self, session: str) -> None:
         self._live.pop(session, None)
@@ -70,6 +88,6 @@ class MemoryStore:
         self._live.clear()
 
     def _expire(self) -> None:
-        cutoff = time.monotonic() - self._idle_seconds
+        cutoff = self._clock() - self._idle_seconds
         while self._live and next(iter(self._live.values()))[0] < cutoff:
             self._live.popitem(last=False)

@@ -1,6 +1,5 @@
 """The standard's requests and responses."""
 
-import asyncio
 from typing import Any
 
 from starlette.exceptions import HTTPException
@@ -12,7 +11,6 @@ from mathglot.files.unicode import to_json
 
 MAX_BODY_BYTES = 2**20
 _LONGEST_SESSION_ID = 200
-_BODY_SECONDS = 30
 
 
 async def fields(request: Request, required: dict[str, type], **optional: type) -> dict[str, Any]:
@@ -39,12 +37,11 @@ async def _body(request: Request) -> bytearray:
         raise too_large
     body = bytearray()
     try:
-        async with asyncio.timeout(_BODY_SECONDS):
-            async for chunk in request.stream():
-                body += chunk
-                if len(body) > MAX_BODY_BYTES:
-                    raise too_large
-    except (TimeoutError, ClientDisconnect):
+        async for chunk in request.stream():
+            body += chunk
+            if len(body) > MAX_BODY_BYTES:
+                raise too_large
+    except ClientDisconnect:
         raise HTTPException(408, "The body did not arrive in time.") from None
     return body
 

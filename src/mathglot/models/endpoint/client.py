@@ -6,6 +6,7 @@ import logging
 import random
 import time
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import aiohttp
@@ -19,32 +20,17 @@ from mathglot.models.endpoint.failures import Kind, RequestError
 from mathglot.models.endpoint.pacing import Pacer
 from mathglot.models.endpoint.replicas import Replica, Replicas
 from mathglot.models.endpoint.replies import read_completion
+from mathglot.models.endpoint.streak import Streak
 from mathglot.models.generation import GenerationConfig
 from mathglot.version import __version__
 
 log = logging.getLogger(__name__)
 
 TRIES = 5
-TRIES_UNDER_RATE_LIMIT = 8  # Their pauses outlast a limit that resets each minute.
 SILENCE_SECONDS = 3600  # A reasoning model that does not stream can be quiet for this long.
 _CONNECT_SECONDS = 8
 _LONGEST_PAUSE = 30
 _LONGEST_ASKED_PAUSE = 600
-
-# How many requests in a row must fail, with none succeeding, before the run stops:
-# at its start, and once the endpoint has answered.
-_STOP_AFTER: dict[Kind, tuple[int, float]] = {
-    Kind.PASSING: (8, 64),
-    Kind.SETUP: (3, 16),
-    Kind.UNREACHABLE: (3, 16),
-    Kind.RATE_LIMIT: (16, 16),
-    Kind.REFUSED: (64, float("inf")),
-}
-_ADVICE = {
-    401: "Check --api-key, or MATHGLOT_API_KEY or OPENAI_API_KEY.",
-    403: "Check --api-key, and that it may use this model.",
-    None: "Check --api-url, and that the server is running.",
-}
 
 
 class Endpoint:
@@ -64,16 +50,16 @@ class Endpoint:
         self._dialect = Dialect(model, generation)
         self._replicas = Replicas(urls)
         self._pacer = Pacer(concurrency, rate)
-        self._requests = requests
         self._headers = _headers(urls, key) | (generation.extra_headers or {})
-        self._secrets = [key or "", *(s for url in urls for s in secrets.secrets_in_url(url))]
-        for value in (generation.extra_headers or {}).values():
-            self._secrets += [value, value.rpartition(" ")[2]]
+        self._redact = secrets.redactor(
+            [key or "", *(generation.extra_headers or {}).values()],
+            urls=[*urls, *(replica.proxy for replica in self._replicas.all if replica.proxy)],
+            settings=generation.extra_body,
+        )
         if any(not (value.isascii() and value.isprintable()) for value in self._headers.values()):
             raise InputError("The API key or a header has a stray character. Copy it again.")
         self._session: aiohttp.ClientSession | None = None
-        self._successes = 0
-        self._streak: set[tuple[str, int]] = set()
+        self._streak = Streak(requests)
 
     def sent(self) -> dict[str, Any]:
         settings: dict[str, Any] = secrets.public_settings(self._dialect.settings())
@@ -88,38 +74,41 @@ class Endpoint:
             try:
                 completion = await self._with_retries(request)
             except RequestError as error:
-                self._stop_if_hopeless(request, error)
-                return Completion(error=str(error))
-        self._successes += 1
-        self._streak.clear()
+                self._streak.failed(request, error)
+                return replace(error.fragment, error=str(error))
+        self._streak.succeeded()
         self._pacer.succeeded()
         return completion
 
     async def _with_retries(self, request: Request) -> Completion:
-        tries, successes_then = 0, self._successes
+        streak, chosen = self._streak, self._generation.retries
+        tries, successes_then = 0, streak.successes
         while True:
             try:
                 return await self._from_any_replica(request)
             except RequestError as error:
                 limited = error.kind is Kind.RATE_LIMIT
-                went_down = error.kind is Kind.UNREACHABLE and self._successes
+                went_down = error.kind is Kind.UNREACHABLE and streak.successes
                 # Being turned away while others get through says nothing about this request.
-                if not (limited and tries and self._successes > successes_then):
+                if not (limited and tries and streak.successes > successes_then):
                     tries += 1
-                successes_then = self._successes
-                most = self._generation.retries
-                if most is None:
-                    most = TRIES_UNDER_RATE_LIMIT if limited else TRIES
-                if not (limited or went_down or error.kind is Kind.PASSING) or tries >= most:
+                successes_then = streak.successes
+                outlasts = limited and streak.throttle_may_lift() and chosen is None
+                spent = tries >= (TRIES if chosen is None else chosen) and not outlasts
+                if spent or not (limited or went_down or error.kind is Kind.PASSING):
                     raise
                 await asyncio.sleep(self._pause(error, tries))
 
     def _pause(self, error: RequestError, tries: int) -> float:
         jitter = random.uniform(1, 1.25)
-        if error.wait is not None and error.wait >= 0:
-            return min(error.wait, _LONGEST_ASKED_PAUSE) * jitter
-        if self._generation.retry_interval is not None:
-            return self._generation.retry_interval * jitter
+        asked = error.wait if error.wait is not None and error.wait >= 0 else None
+        fixed = (
+            self._generation.retry_interval if asked is None else min(asked, _LONGEST_ASKED_PAUSE)
+        )
+        # Only a throttle is tried more often than usual, and it must not be tried in a tight loop.
+        extra = tries - (self._generation.retries or TRIES)
+        if fixed is not None:
+            return max(fixed, min(2.0 ** min(extra - 4, 5), _LONGEST_PAUSE) * (extra >= 0)) * jitter
         return min(2.0 ** min(tries - 1, 5), _LONGEST_PAUSE) * jitter
 
     async def _from_any_replica(self, request: Request) -> Completion:
@@ -154,15 +143,25 @@ class Endpoint:
         replica.in_flight += 1
         replica.requests += 1
         started = time.monotonic()
+        patience, clock = (
+            self._generation.timeout or SILENCE_SECONDS,
+            asyncio.get_running_loop().time,
+        )
         try:
-            sending = self._client().post(url, data=to_json(body), proxy=replica.proxy)
-            async with sending as response:
-                return await read_completion(response, started, tools)
+            async with asyncio.timeout(patience) as silence:
+                sending = self._client().post(url, data=to_json(body), proxy=replica.proxy)
+                async with sending as response:
+                    return await read_completion(
+                        response, started, tools, lambda: silence.reschedule(clock() + patience)
+                    )
         except (RequestError, aiohttp.ClientError, OSError) as cause:
             error = cause if isinstance(cause, RequestError) else _from_network(cause)
+            if error.kind is Kind.ANSWERED:
+                return replace(error.fragment, tool_calls=[] if tools else None)
             if error.kind is Kind.RATE_LIMIT:
                 self._pacer.limited(started)
-            error.args = (secrets.without(self._secrets, f"{replica}: {error}")[:600],)
+            # Clipped last, since half a key would not be recognised.
+            error.args = (f"{replica}: {self._redact(str(error))}"[:600],)
             raise error from None
         finally:
             replica.in_flight -= 1
@@ -173,31 +172,9 @@ class Endpoint:
                 headers=self._headers,
                 connector=aiohttp.TCPConnector(limit=0),
                 cookie_jar=aiohttp.DummyCookieJar(),
-                timeout=aiohttp.ClientTimeout(
-                    sock_connect=_CONNECT_SECONDS,
-                    sock_read=self._generation.timeout or SILENCE_SECONDS,
-                ),
+                timeout=aiohttp.ClientTimeout(sock_connect=_CONNECT_SECONDS),
             )
         return self._session
-
-    def _stop_if_hopeless(self, request: Request, error: RequestError) -> None:
-        if error.kind is Kind.NO_CREDIT:
-            raise RunStoppedError(f"The account is out of credit ({error}). Add credit.")
-        if error.kind not in _STOP_AFTER:
-            return
-        # A filter may turn one problem away however often it is sent, so its repeats count once.
-        about_any = error.kind is Kind.UNREACHABLE or error.status in (401, 404, 429)
-        self._streak.add((request.messages[-1]["content"], request.repeat * about_any))
-        streak = len(self._streak)
-        at_start, later = _STOP_AFTER[error.kind]
-        if error.kind in (Kind.SETUP, Kind.UNREACHABLE):
-            at_start = min(at_start, self._requests)
-        if streak < (later if self._successes else at_start):
-            return
-        if self._successes or error.kind in (Kind.RATE_LIMIT, Kind.PASSING):
-            raise RunStoppedError(f"{streak} requests in a row failed, the last at {error}")
-        advice = _ADVICE.get(error.status, "Check --model, --api-url, --api-key and the settings.")
-        raise InputError(f"No request succeeds. {str(error).rstrip('.')}. {advice}")
 
 
 def _headers(urls: Sequence[str], key: str | None) -> dict[str, str]:

@@ -15,7 +15,7 @@ _UNSUPPORTED = re.compile(
     r"unsupported|not support|deprecated|max_completion_tokens", re.IGNORECASE
 )
 _OUT_OF_RANGE = re.compile(
-    r"range|too (large|high|big)|less than|at most|exceed|[<>]", re.IGNORECASE
+    r"range|too (large|high|big)|less than|greater than|at most|exceed|[<>]", re.IGNORECASE
 )
 
 

@@ -9,6 +9,9 @@ from contextlib import suppress
 from enum import Enum, auto
 from typing import Any
 
+from mathglot.models.completion import Completion
+from mathglot.models.endings import MALFORMED_CALL
+
 
 class Kind(Enum):
     """From the most hopeful to the least."""
@@ -23,6 +26,8 @@ class Kind(Enum):
     TOO_LONG = auto()
     REFUSED = auto()
     """The endpoint will not take this request as it is."""
+    ANSWERED = auto()
+    """The error tells how the model's reply ended, which is in the `fragment`."""
 
 
 class RequestError(Exception):
@@ -34,10 +39,19 @@ class RequestError(Exception):
         self.status = status
         self.wait = wait
         """Seconds that the endpoint asked for before the next try."""
+        self.fragment = Completion()
+        """What had come of the reply."""
 
 
-# Credit is told by code alone: Gemini words its per-minute limit as OpenAI words an empty account.
-_NO_CREDIT = {"insufficient_quota", "credit_balance_exhausted"}
+# Not `insufficient_quota`, OpenAI's code for an empty account: DashScope's per-minute limit has it
+# too, and Gemini's has its wording. Only time tells them apart.
+_NO_CREDIT = "credit_balance_exhausted"
+_ENDINGS = {
+    "length": re.compile(r"max_tokens or model output limit was reached", re.IGNORECASE),  # OpenAI
+    MALFORMED_CALL: re.compile(  # Ollama, llama.cpp and Groq
+        r"(error parsing|failed to parse) tool.call|tool_use_failed", re.IGNORECASE
+    ),
+}
 _TOO_LONG = re.compile(r"context.length|exceed_context_size|prompt is too long", re.IGNORECASE)
 _WRONG_SETUP = re.compile(
     r"api.?key|model_not_found|(invalid|unknown|no such|not a valid( \w+)?) model|pinned to"
@@ -53,17 +67,21 @@ def from_response(status: int, headers: Mapping[str, str], text: str) -> Request
     code = error.get("code")
     if status == 200:
         status = code if isinstance(code, int) and 400 <= code < 600 else 500
-    message = " ".join(str(error.get("message") or error.get("detail") or text)[:2000].split())
+    message = " ".join(str(error.get("message") or error.get("detail") or text)[:100_000].split())
     if isinstance(parameter := error.get("param"), str) and parameter not in message:
         message += f" ({parameter})"
     labels = {str(code), str(error.get("type"))}
-    described = " ".join([message, *labels])
+    described = " ".join([message[:2000], *labels])
+    for finish_reason in (name for name, sign in _ENDINGS.items() if sign.search(described)):
+        answered = RequestError(Kind.ANSWERED, message, status=status)
+        answered.fragment = Completion(finish_reason=finish_reason)
+        return answered
     blames_setup = status in (400, 422, 500) and _WRONG_SETUP.search(described)
     wait = _asked_wait(headers, text)
 
-    if labels & _NO_CREDIT or (status == 402 and wait is None):
+    if _NO_CREDIT in labels or (status == 402 and wait is None):
         kind = Kind.NO_CREDIT
-    elif status in (402, 429):
+    elif status in (402, 429) or "insufficient_quota" in labels:
         kind = Kind.RATE_LIMIT
     elif _TOO_LONG.search(described):
         kind = Kind.TOO_LONG

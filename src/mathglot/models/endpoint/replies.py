@@ -1,53 +1,75 @@
 """Reading a chat completion off the wire, plain or streamed."""
 
+import asyncio
 import json
 import time
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable
 from typing import Any
 
 from aiohttp import ClientError, ClientResponse
 
 from mathglot.files.unicode import well_formed
 from mathglot.models.completion import Completion
+from mathglot.models.endings import NO_MESSAGE, ending_of
 from mathglot.models.endpoint.failures import Kind, RequestError, from_response
 
 MAX_REPLY_BYTES = 16 * 2**20
+_USAGE_SECONDS = 5
+"""How long a finished stream may take to send its usage and close."""
 _DECODER = json.JSONDecoder(strict=False)
-_BROKEN_OFF = ("abort", "insufficient_system_resource", "error")
+Progress = Callable[[], None]
+"""Called when some of the reply arrives, which padding that keeps a connection alive is not."""
 
 
-async def read_completion(response: ClientResponse, started: float, tools: bool) -> Completion:
+async def read_completion(
+    response: ClientResponse, started: float, tools: bool, progress: Progress
+) -> Completion:
     if response.status != 200:
-        text = (await _body(response))[:100_000].decode(errors="replace")
+        text = (await _body(response, progress))[:100_000].decode(errors="replace")
         raise from_response(response.status, response.headers, text or response.reason or "")
-    reply = _Reply()
-    if response.content_type == "text/event-stream":
-        try:
-            async for data in _events(response):
-                reply.add(data, "delta")
-        except (ClientError, OSError):
-            if reply.finish_reason is None:  # After that, only the usage is lost.
-                raise
-        if reply.finish_reason is None:
-            raise RequestError(Kind.PASSING, "The stream ended without a finish reason.")
-    elif response.content_type == "text/html":
+    if response.content_type == "text/html":
         raise RequestError(Kind.UNREACHABLE, "The answer is a web page, not a completion.")
-    else:
-        reply.add(await _body(response), "message")
-        if not reply.has_choice:
-            raise RequestError(Kind.PASSING, "The response holds no choices.")
-    if reply.finish_reason in _BROKEN_OFF:
-        raise RequestError(Kind.PASSING, f"Generation broke off: {reply.finish_reason}.")
-    return Completion(
-        reply=well_formed("".join(reply.content)),
-        reasoning=well_formed("".join(reply.reasoning)) or None,
-        tool_calls=list(reply.calls.values()) if tools else None,
-        finish_reason=reply.finish_reason,
-        input_tokens=_count(reply.usage.get("prompt_tokens")),
-        output_tokens=_count(reply.usage.get("completion_tokens")),
-        latency=round(time.monotonic() - started, 4),
-        model=reply.model,
-    )
+    reply = _Reply()
+    try:
+        if response.content_type == "text/event-stream":
+            await _read_stream(response, reply, progress)
+        else:
+            reply.add(await _body(response, progress), "message")
+            if not reply.has_choice:
+                raise RequestError(Kind.PASSING, "The response holds no choices.")
+        completion = reply.completion(started, tools)
+        if completion.ending == "broken":
+            raise RequestError(Kind.PASSING, f"Generation broke off: {completion.finish_reason}.")
+        # A model that stops at once has spent a token on that, and has given its reply.
+        spent = completion.ending == "stop" and completion.output_tokens
+        is_empty = completion.is_silent and not (completion.reasoning or reply.calls or spent)
+        if is_empty and completion.ending in ("stop", "unknown"):
+            raise RequestError(Kind.PASSING, "Nothing was generated.")
+    except RequestError as error:
+        if error.kind is not Kind.ANSWERED:
+            error.fragment = reply.completion(started, tools)
+        raise
+    return completion
+
+
+async def _read_stream(response: ClientResponse, reply: "_Reply", progress: Progress) -> None:
+    ending = None
+    try:
+        async for data in _events(response):
+            size = reply.size
+            reply.add(data, "delta")
+            if reply.size > size or (reply.finish_reason and ending is None):
+                progress()
+            if reply.finish_reason and ending is None:
+                ending = asyncio.get_running_loop().call_later(_USAGE_SECONDS, response.close)
+    except (ClientError, OSError) as cause:
+        if reply.finish_reason is None:  # After that, only the usage is lost.
+            raise RequestError(Kind.PASSING, f"The stream broke: {cause!r}") from None
+    finally:
+        if ending:
+            ending.cancel()
+    if reply.finish_reason is None:
+        raise RequestError(Kind.PASSING, "The stream ended without a finish reason.")
 
 
 class _Reply:
@@ -61,7 +83,31 @@ class _Reply:
         self.finish_reason: str | None = None
         self.model: str | None = None
         self.has_choice = False
-        self._size = 0
+        self.size = 0
+
+    def completion(self, started: float, tools: bool) -> Completion:
+        read, written = (_count(self.usage, f"{part}_tokens") for part in ("prompt", "completion"))
+        thought = _count(self.usage, "completion_tokens_details", "reasoning_tokens")
+        thought = _count(self.usage, "reasoning_tokens") if thought is None else thought
+        cached = _count(self.usage, "prompt_tokens_details", "cached_tokens")
+        total = _count(self.usage, "total_tokens")
+        if total and read is not None and total > read + (written or 0):
+            # Gemini counts its thinking in the total alone.
+            thought, written = thought or total - read - (written or 0), total - read
+        return Completion(
+            reply=well_formed("".join(self.content)),
+            reasoning=well_formed("".join(self.reasoning)) or None,
+            tool_calls=list(self.calls.values()) if tools else None,
+            finish_reason=self.finish_reason,
+            input_tokens=read,
+            output_tokens=written,
+            reasoning_tokens=thought,
+            cached_tokens=_count(self.usage, "prompt_cache_hit_tokens")
+            if cached is None
+            else cached,
+            latency=round(time.monotonic() - started, 4),
+            model=self.model,
+        )
 
     def add(self, data: bytes, part: str) -> None:
         text = data.decode(errors="replace").removeprefix("\ufeff")
@@ -72,45 +118,60 @@ class _Reply:
             self.usage = dict(event.get("usage") or self.usage)
             self.model = str(event["model"]) if event.get("model") else self.model
             for choice in (event.get("choices") or [])[:1]:
-                if choice.get("error"):
-                    raise from_response(200, {}, json.dumps(choice))
-                self._add_message(choice[part] if part == "message" else choice.get(part) or {})
-                self.has_choice = True
-                if choice.get("finish_reason"):
-                    self.finish_reason = str(choice["finish_reason"])
+                self._add_choice(choice, part)
         except (ValueError, TypeError, KeyError, AttributeError, RecursionError):
-            raise RequestError(Kind.PASSING, f"Not a chat completion: {text[:300]!r}") from None
+            raise RequestError(Kind.PASSING, f"Not a chat completion: {text[:100_000]}") from None
+
+    def _add_choice(self, choice: dict[str, Any], part: str) -> None:
+        if choice.get("error"):
+            raise from_response(200, {}, json.dumps(choice))
+        self.has_choice = True
+        if choice.get("finish_reason"):
+            self.finish_reason = str(choice["finish_reason"])
+        if choice.get(part) is not None:
+            self._add_message(choice[part])
+        elif part == "message" and ending_of(self.finish_reason) in ("stop", "unknown"):
+            self.finish_reason = NO_MESSAGE  # Gemini's thinking has used up the limit.
 
     def _add_message(self, message: dict[str, Any]) -> None:
         content = message.get("content") or message.get("refusal") or ""
-        if isinstance(content, list):
-            content = "".join(part["text"] for part in content if part.get("type") == "text")
-        self.content.append(self._counted(content))
         thought = message.get("reasoning_content") or message.get("reasoning") or ""
-        self.reasoning.append(self._counted(thought))
+        if isinstance(content, list):  # Mistral's thinking is among the parts.
+            parts = (part["thinking"] for part in content if part.get("type") == "thinking")
+            content, thought = _text_of(content), thought or "".join(map(_text_of, parts))
+        self.content += filter(None, [self._counted(content)])
+        self.reasoning += filter(None, [self._counted(thought)])
         for place, call in enumerate(message.get("tool_calls") or []):
-            parts = self.calls.setdefault(call.get("index") or place, {"name": "", "arguments": ""})
+            known = self.calls.setdefault(call.get("index") or place, {"name": "", "arguments": ""})
             function = call.get("function") or {}
             arguments = function.get("arguments") or ""
-            parts["name"] = self._counted(function.get("name") or "") or parts["name"]
-            parts["arguments"] += self._counted(
+            known["name"] = self._counted(function.get("name") or "") or known["name"]
+            known["arguments"] += self._counted(
                 arguments if isinstance(arguments, str) else json.dumps(arguments)
             )
 
     def _counted(self, text: Any) -> str:
         if not isinstance(text, str):
             raise TypeError
-        self._size += len(text) + 1
-        _refuse_past_limit(self._size)
+        self.size += len(text)
+        _refuse_past_limit(self.size)
         return text
 
 
-async def _body(response: ClientResponse) -> bytes:
+def _text_of(parts: Any) -> str:
+    if isinstance(parts, str):
+        return parts
+    return "".join(part["text"] for part in parts if part.get("type") == "text")
+
+
+async def _body(response: ClientResponse, progress: Progress) -> bytes:
     _refuse_past_limit(response.content_length or 0)
     body = bytearray()
     async for chunk in response.content.iter_any():
         body += chunk
         _refuse_past_limit(len(body))
+        if not (chunk.isspace() or response.content.at_eof()):
+            progress()
     return bytes(body)
 
 
@@ -136,5 +197,7 @@ def _refuse_past_limit(size: int) -> None:
         raise RequestError(Kind.PASSING, f"The reply is over the limit of {limit} MiB.")
 
 
-def _count(value: Any) -> int | None:
-    return value if type(value) is int and value >= 0 else None
+def _count(usage: Any, *path: str) -> int | None:
+    for name in path:
+        usage = usage.get(name) if isinstance(usage, dict) else None
+    return usage if type(usage) is int and 0 <= usage < 2**53 else None

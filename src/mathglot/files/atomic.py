@@ -1,0 +1,51 @@
+"""Writing a file so that nobody, and no crash, ever sees half of it."""
+
+import json
+import os
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import BinaryIO
+
+from mathglot.errors import RunStoppedError
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[BinaryIO]:
+    """A file that takes the place of `path` once it is whole, so that nobody sees half of it."""
+    if path.exists() and not path.is_file():  # Such as /dev/stdout, which must stay what it is.
+        with naming(path), path.open("wb") as file:
+            yield file
+        return
+    draft = path.with_name(f".{path.name}.{os.getpid()}.partial")
+    try:
+        with naming(path):
+            with draft.open("wb") as file:
+                yield file
+                file.flush()
+                os.fsync(file.fileno())
+            draft.replace(path)
+    finally:
+        with suppress(OSError):
+            draft.unlink()
+
+
+def write_whole(path: Path, chunks: Iterable[bytes]) -> None:
+    with replacing(path) as file:
+        file.writelines(chunks)
+
+
+def write_json(path: Path, value: object) -> None:
+    text = json.dumps(value, indent=2, ensure_ascii=False, allow_nan=False)
+    write_whole(path, [text.encode(errors="replace"), b"\n"])
+
+
+@contextmanager
+def naming(path: Path) -> Iterator[None]:
+    """Turns a failure to write into an error that names the file."""
+    try:
+        yield
+    except OSError as error:
+        raise RunStoppedError(
+            f"Cannot write {path}: {error.strerror}. Check the path and free disk space."
+        ) from None
