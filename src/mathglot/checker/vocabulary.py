@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cache, lru_cache
-from itertools import groupby
+from itertools import chain, groupby
 from typing import Generic, Literal, NamedTuple, TypeVar
 
 from mathglot.checker.tree import Rational
@@ -15,7 +15,8 @@ from mathglot.languages import Language, languages
 T = TypeVar("T")
 
 # `\w` lacks combining marks, which most scripts of South Asia use for vowels.
-_MARKS = "".join(c for c in map(chr, range(0x300, 0xAC00)) if unicodedata.category(c)[0] == "M")
+_SCRIPTS = map(chr, chain(range(0x300, 0x2100), range(0xA600, 0xAC00)))
+_MARKS = "".join([sign for sign in _SCRIPTS if unicodedata.category(sign) in ("Mn", "Mc")])
 LETTER = rf"(?:[^\W\d_]|[{_MARKS}])"
 # Thai, Lao, Tibetan, Burmese, Khmer, kana and Han have no spaces, and Korean glues particles on.
 # They are named by what they are not, because a class of 30,000 characters is slow to compile.
