@@ -17,7 +17,7 @@ from pathlib import Path
 from measure import HERE, MATHGLOT, instant_endpoint, measure, print_table
 
 from mathglot import TaskConfig
-from mathglot.benchmarks.mgsm import LANGUAGES
+from mathglot.benchmarks.mgsm.data import LANGUAGES
 from mathglot.evaluation.plan import plan
 
 OFFLINE = os.environ | {"HF_HUB_OFFLINE": "1", "HF_DATASETS_OFFLINE": "1"}
@@ -52,7 +52,7 @@ def medians(*commands):
 def main(args, folder, url):
     (section,) = plan(TaskConfig(datasets=["mgsm"]))
     prompts = folder / "prompts.json"
-    prompts.write_text(json.dumps(list(map(section.prompt.messages, section.problems))), "utf-8")
+    prompts.write_text(json.dumps([section.pose(p).messages for p in section.problems]), "utf-8")
     data = as_datasets_folder(folder / "juletxara" / "mgsm")
     route = f"{url}/v1/chat/completions"
     task = ["eval", "--model", "instant", "--api-url", f"{url}/v1", "--api-key", "EMPTY"]

@@ -35,7 +35,7 @@ def section(name, limit=None, **arguments):
 
 def prompts(name, **arguments):
     planned = section(name, **arguments)
-    return [planned.prompt.messages(problem)[-1]["content"] for problem in planned.problems]
+    return [planned.pose(problem).messages[-1]["content"] for problem in planned.problems]
 
 
 @pytest.mark.parametrize("code", MGSM_LENGTHS)
@@ -71,7 +71,7 @@ def test_mgsm_reads_tsv_and_so_rev2(data_dir, samples_dir):
 
 def test_gsm1k_and_gsm8k_share_a_prompt(data_dir):
     for shots in (0, 5):
-        names = {section(name, few_shot_num=shots).prompt.name for name in ("gsm1k", "gsm8k")}
+        names = {section(name, few_shot_num=shots).label for name in ("gsm1k", "gsm8k")}
         assert len(names) == 1
     train, draw = load("gsm8k", split="train"), random.Random(1234)
     for problem, prompt in zip(load("gsm1k"), prompts("gsm1k", few_shot_num=5), strict=True):
@@ -100,8 +100,8 @@ def test_polymaths_own_templates(data_dir, samples_dir):
     templates = json.loads(path.read_bytes())
     for problem in planned.problems:
         expected = templates[problem.language].format(question=problem.question)
-        assert planned.prompt.messages(problem) == [{"role": "user", "content": expected}]
-    assert planned.prompt.name.startswith("custom-")
+        assert planned.pose(problem).messages == [{"role": "user", "content": expected}]
+    assert planned.label.startswith("custom-")
 
 
 def test_openrewards_file_names(data_dir):

@@ -31,11 +31,6 @@ def examples(page):
 
 @pytest.mark.parametrize("page", list(filter(examples, PAGES)), ids=lambda page: page.name)
 def test_examples_run(page, endpoint, data_dir):
-    # Stands in for the file in PolyMath's repository.
-    Path("instruction.py").write_text(
-        r"import mathglot; query_dic = {p.language: '\\boxed{}' for p in mathglot.load('fresh')}",
-        encoding="utf-8",
-    )
     addresses = {ENDPOINT: endpoint(lambda call: r"So it is \boxed{18}.").root}
     env = os.environ | {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
 

@@ -42,17 +42,18 @@ FIELDS = {
     "fault",
     mathglot.Summary: "n accuracy outcomes thinking_consistency answer_consistency dw_acc levels "
     "pass_at_k majority_vote usage title prompt complete warnings languages spread decided_by "
-    "solved_in_every_language without_faults suspect_translations folder",
+    "solved_in_every_language without_faults suspect_translations folder data",
 }
 SETTINGS = {
     mathglot.TaskConfig: "model model_id api_url api_key eval_type datasets dataset_args languages "
     "levels limit data_dir seed repeats generation_config stream timeout eval_batch_size "
-    "request_rate answer_via grader work_dir no_timestamp use_cache rerun_review dry_run",
+    "request_rate answer_via grader work_dir no_timestamp use_cache rerun_review dry_run "
+    "protocol",
     GenerationConfig: "max_tokens temperature top_p top_k min_p seed stop_seqs frequency_penalty "
     "presence_penalty repetition_penalty reasoning_effort extra_body extra_headers stream timeout "
     "retries retry_interval",
     DatasetArgs: "subset_list levels split few_shot_num system_prompt prompt_template "
-    "few_shot_prompt_template local_path seed size columns decimal encoding language",
+    "few_shot_prompt_template local_path seed size columns decimal encoding language protocol",
 }
 
 TABLE = "columns decimal encoding lang"
@@ -61,7 +62,7 @@ FLAGS = {
     "": "version",
     "eval": "config model model-id api-url api-key eval-type generation-config eval-batch-size "
     "request-rate stream no-stream timeout datasets dataset-args limit repeats answer-via grader "
-    f"work-dir no-timestamp use-cache rerun-review dry-run {CHOICE} {TABLE}",
+    f"work-dir no-timestamp use-cache rerun-review dry-run protocol {CHOICE} {TABLE}",
     "score": f"grader work-dir no-timestamp model-id ray {TABLE}",
     "report": "format output",
     "serve": "train-size grader host port api-key no-auth max-episodes idle-timeout episode-log "
@@ -69,7 +70,7 @@ FLAGS = {
     "check": "lang integer strict question",
     "data list": "data-dir",
     "data download": "data-dir",
-    "data show": f"split size index dataset-args {CHOICE} {TABLE}",
+    "data show": f"split size index dataset-args protocol {CHOICE} {TABLE}",
     "data export": f"split size output format {CHOICE} {TABLE}",
     "data audit": f"split size all {CHOICE} {TABLE}",
 }

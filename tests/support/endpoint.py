@@ -40,16 +40,24 @@ def streamed(content):
     return events(": hello", {"choices": []}, *pieces, delta("stop"), usage, "data: [DONE]")
 
 
+def continued(text, stream):
+    """As /v1/completions answers."""
+    if not stream:
+        return web.json_response({"choices": [{"text": text, "finish_reason": "stop"}]})
+    pieces = ({"choices": [{"text": text[i : i + 5]}]} for i in range(0, len(text), 5))
+    return events(*pieces, {"choices": [{"text": "", "finish_reason": "stop"}]}, "data: [DONE]")
+
+
 class Call:
     def __init__(self, request, body, number):
         self.request, self.body, self.number = request, body, number
-        self.prompt = body["messages"][-1]["content"]
+        self.prompt = body["messages"][-1]["content"] if "messages" in body else body["prompt"]
 
 
 class ScriptedEndpoint:
     """`script` takes a Call and returns a reply's text or a whole response."""
 
-    def __init__(self, script, route="/v1/chat/completions"):
+    def __init__(self, script, route="/v1/{kind:(chat/)?completions}"):
         self.script, self.calls = script, []
         self.in_flight = self.most_in_flight = 0
         app = web.Application()
@@ -74,6 +82,8 @@ class ScriptedEndpoint:
             result = await result if inspect.isawaitable(result) else result
         finally:
             self.in_flight -= 1
+        if isinstance(result, str) and "prompt" in call.body:
+            return continued(result, call.body.get("stream"))
         if isinstance(result, str):
             return streamed(result) if call.body.get("stream") else completion(result)
         return result

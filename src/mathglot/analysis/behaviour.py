@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from statistics import fmean, median
 
 from mathglot.analysis.estimates import Estimate, clustered, share
+from mathglot.languages import language
 from mathglot.records.attempt import Attempt, Subject
 
 
@@ -30,9 +31,11 @@ class Usage:
 
 
 def consistency(texts: Iterable[tuple[Subject, str | None]]) -> Consistency:
-    told = [(subject, code) for subject, code in texts if code]
-    switches = Counter(code for subject, code in told if code != subject.language)
-    stayed = clustered((subject.cluster, code == subject.language) for subject, code in told)
+    # A record may name its language by another code than the detector's, such as yor for yo.
+    told = [(subject, code, language(subject.language)) for subject, code in texts if code]
+    kept = [(s, code, code in (s.language, asked and asked.code)) for s, code, asked in told]
+    switches = Counter(code for _, code, same in kept if not same)
+    stayed = clustered((subject.cluster, same) for subject, _, same in kept)
     ranked = sorted(switches.items(), key=lambda entry: (-entry[1], entry[0]))
     return Consistency(len(told), share(stayed), dict(ranked))
 

@@ -5,15 +5,15 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from mathglot.models.endings import ending_of
 from mathglot.records.attempt import Attempt
-from mathglot.records.manifest import Manifest
+from mathglot.records.manifest import Manifest, Part
 
 _NEARLY = 0.95
 """Servers count tokens in slightly different ways, so this near to max_tokens is at it."""
 _MOST_NAMED = 5
 
 
-def caveats(attempts: Sequence[Attempt], planned: int, manifest: Manifest) -> Iterator[str]:
-    graded = [attempt for attempt in attempts if attempt.graded]
+def caveats(attempts: Sequence[Attempt], part: Part, manifest: Manifest) -> Iterator[str]:
+    graded, planned = [attempt for attempt in attempts if attempt.graded], part.attempts
     failed, missing = len(attempts) - len(graded), max(planned - len(attempts), 0)
     if failed or missing:
         yield (
@@ -21,7 +21,10 @@ def caveats(attempts: Sequence[Attempt], planned: int, manifest: Manifest) -> It
             "They are left out of the scores."
         )
     yield from mixed_models(graded)
-    limit = manifest.sent.get("max_tokens") or manifest.sent.get("max_completion_tokens")
+    # The user's own limit comes first, then the protocol's, and then an in-process model's default.
+    chosen = manifest.settings.get("generation_config", {})
+    limit = chosen.get("max_tokens") or part.generation.get("max_tokens")
+    limit = manifest.sent.get("max_completion_tokens") or limit or manifest.sent.get("max_tokens")
     causes: dict[tuple[str, str], list[Attempt]] = {}
     for attempt in (attempt for attempt in graded if attempt.reason == "truncated"):
         causes.setdefault(_limit_met(attempt, limit, manifest), []).append(attempt)

@@ -71,8 +71,9 @@ def _benchmark(run: Run, name: str) -> Summary:
         **overall,
         title=part.title,
         prompt=part.prompt,
+        data=part.data,
         complete=overall["n"] >= part.attempts,
-        warnings=[*caveats(attempts, part.attempts, run.manifest), *part.notes],
+        warnings=[*caveats(attempts, part, run.manifest), *part.notes],
         languages=languages,
         solved_in_every_language=across_languages.solved_everywhere(items, codes),
         spread=across_languages.spread(

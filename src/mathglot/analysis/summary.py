@@ -50,6 +50,8 @@ class Summary(Breakdown):
 
     title: str
     prompt: str | None
+    """The protocol and its shots."""
+    data: str | None
     complete: bool
     warnings: list[str]
     languages: dict[str, LanguageSummary]

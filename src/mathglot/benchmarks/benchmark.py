@@ -1,62 +1,15 @@
 """What a benchmark is: a frozen value with a loader."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
-from pathlib import Path
+from dataclasses import dataclass, replace
 
-from mathglot.benchmarks.problem import Problem
+from mathglot.benchmarks.problem import Identify, Problem
+from mathglot.benchmarks.protocols import Exemplars, Protocol
+from mathglot.benchmarks.selection import Selection
+from mathglot.benchmarks.sources import Source
 from mathglot.benchmarks.tool import NAME as TOOL_NAME
-from mathglot.files.tables import Layout
-
-DEFAULT_SEED = 42
-
-
-@dataclass(frozen=True, kw_only=True)
-class Selection:
-    """Which problems to load, and from where. Empty `languages` or `levels` mean all."""
-
-    languages: tuple[str, ...] = ()
-    levels: tuple[str, ...] = ()
-    split: str = "test"
-    seed: int = DEFAULT_SEED
-    size: int | None = None
-    data_dir: Path | None = None
-    location: str | None = None
-    """A folder, file or hub repository in place of the usual source."""
-    layout: Layout = field(default_factory=Layout)
-
-
-@dataclass(frozen=True, kw_only=True)
-class Source:
-    """Where a benchmark's files are published."""
-
-    name: str
-    repository: str
-    files: tuple[str, ...]
-    """Today's layout of the repository."""
-    patterns: tuple[str, ...]
-    """What to download, loose enough to outlast renamed files."""
-    loose: str | None = None
-    """Files that name their benchmark, and so may lie in the data folder itself."""
-
-
-@dataclass(frozen=True, kw_only=True)
-class Template:
-    name: str
-    text: Callable[[str], str]
-    """From a language to a format string with `{question}`."""
-
-
-@dataclass(frozen=True, kw_only=True)
-class FewShot:
-    name: str
-    default: int
-    most: int
-    lead: str
-    """A format string with `{fewshot}` that goes before the question."""
-    ask: Template
-    examples: Callable[[Selection, int], Callable[[Problem], str]]
-    stop: tuple[str, ...] = ()
+from mathglot.errors import InputError, unknown
+from mathglot.languages import language_code
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -64,8 +17,12 @@ class Benchmark:
     name: str
     title: str
     read: Callable[[Selection], Sequence[Problem]]
-    template: Template
-    few_shot: FewShot | None = None
+    """Takes a selection that `select` has checked."""
+    identify: Identify | None = None
+    """Makes one row into a problem, for `read` and for replies that other tools saved."""
+    protocols: tuple[Protocol, ...]
+    """The first is the default."""
+    exemplars: Exemplars | None = None
     languages: tuple[str, ...]
     """Empty for a user's file, which may hold any."""
     levels: tuple[str, ...] = ()
@@ -73,11 +30,66 @@ class Benchmark:
     source: Source | None = None
     published: int | None = None
     """The rows in each published subset."""
+    subset_for_each_level: bool = False
+    """Otherwise a subset is a whole language. `limit` applies to each subset."""
     weighted: bool = False
-    """Each level of a language is a subset of its own, and the score is DW-ACC."""
+    """The score is DW-ACC."""
     tool: str = TOOL_NAME
     options: frozenset[str] = frozenset({"local_path"})
     """The keys of `dataset_args` that apply, beyond those that every benchmark takes."""
 
     def subset(self, problem: Problem) -> str:
-        return f"{problem.language}-{problem.level}" if self.weighted else problem.language
+        by_level = self.subset_for_each_level
+        return f"{problem.language}-{problem.level}" if by_level else problem.language
+
+    def select(self, wanted: Selection, *, among_others: bool = False) -> Selection:
+        """`wanted`, checked and with "all" spelt out.
+
+        `among_others` says that it was made for several benchmarks, so this one keeps what it has.
+        """
+        named = (language_code(name) or name.lower() for name in wanted.languages)
+        codes, levels = (
+            tuple(dict.fromkeys(named)),
+            tuple(dict.fromkeys(map(str.lower, wanted.levels))),
+        )
+        if wanted.split not in self.splits:
+            raise unknown(f"{self.name} split", wanted.split, self.splits)
+        if wanted.size is not None and "size" not in self.options:
+            raise InputError(f"Only generated benchmarks have a size. {self.name} is as published.")
+        if wanted.size is not None and not 1 <= wanted.size <= 10**15:
+            raise InputError(f"The size must be from 1 to 10^15, not {wanted.size}.")
+        if not self.languages:
+            return replace(wanted, languages=codes, levels=levels)
+        if among_others:
+            kept = tuple(c for c in codes if c in self.languages or not language_code(c))
+            if codes and not kept:
+                raise InputError(
+                    f"{self.name} is not in {' or '.join(codes)}. Add one of its languages "
+                    f"({', '.join(self.languages)}), or leave it out."
+                )
+            codes = kept
+            levels = self.levels and (tuple(n for n in levels if n in self.levels) or levels)
+        for code in (code for code in codes if code not in self.languages):
+            raise unknown(f"{self.name} language", code, self.languages)
+        if levels and not self.levels:
+            raise InputError(f"{self.name} has no levels. Leave them out.")
+        for level in (level for level in levels if level not in self.levels):
+            raise unknown(f"{self.name} level", level, self.levels)
+        return replace(wanted, languages=codes or self.languages, levels=levels or self.levels)
+
+    def problems(self, selection: Selection) -> Sequence[Problem]:
+        if problems := self.read(selection):
+            return problems
+        chosen = ", ".join((*selection.languages, *selection.levels))
+        raise InputError(f"{self.name} has no problems for {chosen}. Widen the selection.")
+
+    def shortfall(self, selection: Selection, rows: int, subsets: int) -> list[str]:
+        """A note if the data has another size than the published benchmark."""
+        published = (self.published or 0) * subsets
+        some_levels = selection.levels != self.levels and not self.subset_for_each_level
+        if not published or rows == published or selection.split != "test" or some_levels:
+            return []
+        return [
+            f"The data has {rows:,} rows where {published:,} are published, "
+            "so scores do not compare with published ones."
+        ]

@@ -2,16 +2,18 @@
 
 import hashlib
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import cache, partial
 from pathlib import Path
 
-from mathglot.benchmarks.benchmark import Benchmark, Selection
+from mathglot.benchmarks.benchmark import Benchmark
 from mathglot.benchmarks.problem import Problem
-from mathglot.benchmarks.prompts import NATIVE
+from mathglot.benchmarks.protocols import EVALSCOPE, NATIVE
+from mathglot.benchmarks.selection import Selection
 from mathglot.checker.gold import marked_gold
 from mathglot.errors import InputError
-from mathglot.files.tables import Row, read_table
+from mathglot.files.tables import Layout, Row, read_table
 from mathglot.languages import languages
 
 
@@ -21,7 +23,7 @@ def from_file(path: Path, name: str) -> Benchmark:
         title=name,
         read=partial(_read, path),
         languages=(),
-        template=NATIVE,
+        protocols=(NATIVE, EVALSCOPE),
         options=frozenset({"columns", "decimal", "encoding", "language"}),
     )
 
@@ -57,14 +59,19 @@ def _yes() -> frozenset[str]:
     return frozenset({"1", "1.0", "true", *map(str.casefold, words)})
 
 
+def whole_rows(path: Path, layout: Layout) -> Iterator[Row]:
+    """Each with a question and a gold."""
+    for row in read_table(path, ["question", "answer"], layout):
+        for role in (role for role in ("question", "answer") if not row.text(role).strip()):
+            raise InputError(f"{row.where}: the {role} is empty. Fill it in or remove the row.")
+        yield row
+
+
 def _read(path: Path, selection: Selection) -> list[Problem]:
     problems = []
     uses: Counter[str] = Counter()
-    for row in read_table(path, ["question", "answer"], selection.layout):
+    for row in whole_rows(path, selection.layout):
         problem = problem_from(row)
-        if not problem.question or not problem.answer:
-            what = "answer" if problem.question else "question"
-            raise InputError(f"{row.where}: the {what} is empty. Fill it in or remove the row.")
         uses[problem.id] += 1
         if uses[problem.id] > 1 and row.text("id"):
             raise InputError(

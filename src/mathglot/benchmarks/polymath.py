@@ -6,10 +6,12 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from mathglot.benchmarks.benchmark import Benchmark, Selection, Source
-from mathglot.benchmarks.problem import LEVELS, Problem
-from mathglot.benchmarks.prompts import NATIVE
-from mathglot.benchmarks.sources import find, locate
+from mathglot.benchmarks.benchmark import Benchmark
+from mathglot.benchmarks.problem import LEVELS, Entry, Problem
+from mathglot.benchmarks.protocols import NATIVE, Protocol
+from mathglot.benchmarks.protocols.borrowed import Borrowed
+from mathglot.benchmarks.selection import Selection
+from mathglot.benchmarks.sources import Source, find, locate
 from mathglot.files.tables import read_table
 
 LANGUAGES = (
@@ -19,9 +21,15 @@ LANGUAGES = (
 SOURCE = Source(
     name="polymath",
     repository="Qwen/PolyMath",
-    files=tuple(f"{code}/{level}.parquet" for code in LANGUAGES for level in LEVELS),
+    files={f"{code}/{level}.parquet": code for code in LANGUAGES for level in LEVELS},
     patterns=("*.parquet",),
     loose="??_*_0000.parquet",
+)
+WORDING = Borrowed(
+    benchmark="polymath",
+    url="https://raw.githubusercontent.com/QwenLM/PolyMath/"
+    "fbf4e41cae78687d6be7447dbea897357c06aaa7/instruction.py",
+    sha256="39954a0b738ac92c44d53f3915146530a741e4df454b6036066b0fab3a10e22e",
 )
 
 
@@ -35,15 +43,15 @@ def read(selection: Selection) -> list[Problem]:
             for position, row in enumerate(rows):
                 published = re.fullmatch(rf"{level}-{code}-(\d+)", row.text("id"))
                 index = int(published[1]) if published else position
-                problems.append(
-                    problem(level, code, index, row.text("question"), row.text("answer"))
-                )
+                texts = {role: row.text(role) for role in ("question", "answer")}
+                problems.append(identify(Entry(language=code, level=level, index=index, **texts)))
     return problems
 
 
-def problem(level: str, code: str, index: int, question: str, answer: str) -> Problem:
-    """One problem, with what is known of its faults."""
-    name, item = f"{level}-{code}-{index}", f"{level}-{index}"
+def identify(row: Entry) -> Problem:
+    """With what is known of its faults."""
+    level, code, answer = row.level, row.language, row.answer
+    name, item = f"{level}-{code}-{row.index}", f"{level}-{row.index}"
 
     def note(kind: str, field: str) -> str | None:
         # A note holds only for the gold it was written on, which a later edition may mend.
@@ -64,7 +72,7 @@ def problem(level: str, code: str, index: int, question: str, answer: str) -> Pr
         item=item,
         language=code,
         level=level,
-        question=question,
+        question=row.question,
         answer=answer,
         erratum=note("errata", "meant"),
         integer=level == "low",  # That level is MGSM's first 125 problems.
@@ -77,6 +85,18 @@ def _faults() -> Any:
     return json.loads(Path(__file__).with_name("polymath_faults.json").read_text(encoding="utf-8"))
 
 
+def _official(name: str, about: str) -> Protocol:
+    def words(selection: Selection, code: str) -> dict[str, str]:
+        request = WORDING.table("query_dic", selection)[code]
+        if control := WORDING.table("language_control", selection).get(name.replace("-", "_")):
+            request += f" {control[code]}"
+        return {"request": request}
+
+    # The repository does not say what separates the two. One newline is EvalScope's choice.
+    prompt = "{question}\n{request}"
+    return Protocol(name=name, about=about, prompt=prompt, words=words, borrowed=WORDING)
+
+
 POLYMATH = Benchmark(
     name="polymath",
     title="PolyMath",
@@ -85,7 +105,15 @@ POLYMATH = Benchmark(
     levels=LEVELS,
     source=SOURCE,
     published=125,
+    subset_for_each_level=True,
     weighted=True,
-    template=NATIVE,
+    identify=identify,
+    protocols=(
+        NATIVE,
+        _official("paper", "The paper's request for a box"),
+        _official("forcing-raw", "The paper's, and to use the question's language"),
+        _official("forcing-en", "The paper's, and to use English"),
+        _official("forcing-prefer", "The paper's, and to use the language that it is best at"),
+    ),
     tool="answer",
 )

@@ -1,5 +1,6 @@
 """One question in one language."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 LEVELS = ("low", "medium", "high", "top")
@@ -25,3 +26,18 @@ class Problem:
     solution: str | None = None
     fault: str | None = None
     """Why the question or its gold is in doubt. It is scored as published all the same."""
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Entry:
+    """One row of a benchmark's files."""
+
+    language: str = "en"
+    level: str | None = None
+    index: int
+    """Its place in its subset, from 0."""
+    question: str
+    answer: str
+
+
+Identify = Callable[[Entry], Problem]

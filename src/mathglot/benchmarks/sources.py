@@ -1,21 +1,47 @@
-"""Finding a benchmark's files: in a folder that the user names, or on the hub."""
+"""Finding a benchmark's files: in a folder that the user names, on the hub, or at a pinned URL."""
 
+import hashlib
 import os
 import re
-import shutil
-from collections.abc import Sequence
-from contextlib import suppress
-from dataclasses import replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
+from urllib.parse import quote, urlsplit
 
-from mathglot.benchmarks.benchmark import Benchmark, Selection, Source
+from mathglot.benchmarks.selection import Selection
 from mathglot.errors import InputError
-from mathglot.files import hub
-from mathglot.files.atomic import replacing
+from mathglot.files import hub, pinned
 
 
 class MissingDataError(InputError):
     """A benchmark's files cannot be had."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Source:
+    """Where a benchmark's files are: one of `repository`, `url` and `folder`."""
+
+    name: str
+    repository: str | None = None
+    """On the Hugging Face hub."""
+    url: str | None = None
+    """Of the folder that holds the files."""
+    folder: Path | None = None
+    files: Mapping[str, str | None]
+    """Today's layout: each file, with its language if it is for only one."""
+    sha256: Mapping[str, str] = field(default_factory=dict)
+    """Of each file at the `url`."""
+    patterns: tuple[str, ...] = ()
+    """What to take from the hub, loose enough to outlast renamed files. By default, `files`."""
+    loose: str | None = None
+    """Files that name their benchmark, and so may lie in the data folder itself."""
+
+    def __str__(self) -> str:
+        if self.url is None:
+            return self.repository or (self.folder.resolve().name if self.folder else self.name)
+        parts = urlsplit(self.url)
+        on_github = parts.hostname == "raw.githubusercontent.com"
+        return "/".join(parts.path.split("/")[1:3]) if on_github else str(parts.hostname)
 
 
 def data_folder(given: str | Path | None) -> Path | None:
@@ -31,13 +57,22 @@ def locate(source: Source, selection: Selection) -> Path:
         if path.exists():
             return path
         if re.fullmatch(r"\w[\w.-]*/[\w.-]+", selection.location) and not path.parent.exists():
-            return _from_hub(source, selection.location, selection.languages)
+            return fetch(source, selection.languages, selection.location)
         raise MissingDataError(f"There is no file or folder {path} for {source.name}.")
     root = data_folder(selection.data_dir)
-    if root is None:
-        return _from_hub(source, source.repository, selection.languages)
+    if source.folder or root is None:
+        return source.folder or fetch(source, selection.languages)
     folder = root / source.name
     return root if not folder.is_dir() and source.loose and any(root.glob(source.loose)) else folder
+
+
+def origin(source: Source, selection: Selection) -> str:
+    """What a result calls its data."""
+    if selection.location:
+        path = Path(selection.location).expanduser()
+        return path.resolve().name if path.exists() else selection.location
+    root = None if source.folder else data_folder(selection.data_dir)
+    return f"{root.resolve().name}/{source.name}" if root else str(source)
 
 
 def find(source: Source, folder: Path, *patterns: str) -> list[Path]:
@@ -45,53 +80,34 @@ def find(source: Source, folder: Path, *patterns: str) -> list[Path]:
     for pattern in patterns:
         if paths := sorted(folder.glob(pattern)):
             return paths
+    advice = f"{_instructions(source, str(folder))} `mathglot data download` does that."
     raise MissingDataError(
-        f"{folder} has no {patterns[0]} for {source.name}. {_instructions(source, str(folder))} "
-        f"`mathglot data download {source.name}` does that."
+        f"{folder} has no {patterns[0]} for {source.name}. "
+        + ("Check the benchmark's folder and files." if source.folder else advice)
     )
 
 
-def download(benchmark: Benchmark, root: Path) -> Path:
-    """Copy a benchmark from the hub into a folder under `root`, to be used offline."""
-    if (source := benchmark.source) is None:
-        raise InputError(f"{benchmark.name} is not on the hub and needs no download.")
-    cached = _from_hub(source, source.repository, ())
-    missing = [name for name in source.files if not (cached / name).is_file()]
-    if len(missing) == len(source.files):  # They may only have been renamed, which reading shows.
-        whole = Selection(languages=benchmark.languages, levels=benchmark.levels)
-        with suppress(MissingDataError):
-            for split in benchmark.splits:
-                benchmark.read(replace(whole, split=split, location=str(cached)))
-            missing = []
-    if missing:
-        raise MissingDataError(
-            f"Only part of {source.name} could be had: {len(missing)} of its {len(source.files)} "
-            f"files are missing, such as {missing[0]}. Check the connection to the Hugging Face "
-            "hub and HF_HUB_OFFLINE, and download it again."
-        )
-    for path in sorted({path for pattern in source.patterns for path in cached.rglob(pattern)}):
-        target = root / source.name / path.relative_to(cached)
-        target.parent.mkdir(parents=True, exist_ok=True)
-        with path.open("rb") as original, replacing(target) as copy:
-            shutil.copyfileobj(original, copy)
-    return root / source.name
-
-
-def _from_hub(source: Source, repository: str, languages: Sequence[str]) -> Path:
-    needed = [name for name in source.files if name.partition("/")[0] in languages]
+def fetch(source: Source, languages: Sequence[str] = (), repository: str | None = None) -> Path:
+    """The cached folder with the files of these languages, or of all. The hub's may lack some."""
+    wanted = (None, *languages)
+    needed = [name for name, code in source.files.items() if code in wanted or not languages]
     try:
-        return hub.snapshot(repository, source.patterns, needed or source.files)
-    except hub.HubError as error:
+        if repository := repository or source.repository:
+            return hub.snapshot(repository, source.patterns or list(source.files), needed)
+        place = Path(hashlib.sha256(str(source.url).encode()).hexdigest()[:16], source.name)
+        for name in needed:
+            pinned.fetch(f"{source.url}/{quote(name)}", source.sha256[name], place / name)
+        return pinned.cache_folder() / place
+    except (hub.HubError, pinned.DownloadError) as error:
+        what = f"{repository} from the Hugging Face hub" if repository else f"{name} from {source}"
         raise MissingDataError(
-            f"Could not get {repository} from the Hugging Face hub ({error}). "
-            f"{_instructions(source, f'DIR/{source.name}')} "
+            f"Could not get {what} ({error}). {_instructions(source, f'DIR/{source.name}')} "
             "Then pass --data-dir DIR, or set MATHGLOT_DATA=DIR."
         ) from None
 
 
 def _instructions(source: Source, folder: str) -> str:
-    more = f" and the {len(source.files) - 2} files like them" if len(source.files) > 2 else ""
-    return (
-        f"Put {', '.join(source.files[:2])}{more} from "
-        f"https://huggingface.co/datasets/{source.repository} into {folder}."
-    )
+    names = list(source.files)
+    more = f" and the {len(names) - 2} files like them" if len(names) > 2 else ""
+    place = source.url or f"https://huggingface.co/datasets/{source.repository}"
+    return f"Put {', '.join(names[:2])}{more} from {place} into {folder}."

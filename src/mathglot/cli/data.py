@@ -32,6 +32,7 @@ def configure(parser: ArgumentParser) -> None:
         )
         options.add_layout(each)
     parsers["show"].add_argument("--index", type=int, default=0, help="the problem to show")
+    options.add_protocol(parsers["show"])
     parsers["show"].add_argument("--dataset-args", metavar="JSON", help="as for eval")
     parsers["export"].add_argument(
         "--output", type=Path, metavar="PATH", help="default: NAME_SPLIT.jsonl"
@@ -57,23 +58,24 @@ def _list(args: Namespace) -> str:
 
 
 def _show(args: Namespace) -> str:
-    """Print the subsets' sizes and prompt lengths, and one exact prompt with its target."""
+    """Print the protocols, the subsets' sizes, and one exact prompt with its target."""
     from mathglot.config.task import TaskConfig
     from mathglot.evaluation.plan import preview
     from mathglot.report import data_tables
 
-    arguments = TaskConfig(dataset_args=args.dataset_args).dataset_args
-    return data_tables.overview(preview(*_chosen(args), arguments), args.index)
+    config = TaskConfig(dataset_args=args.dataset_args, protocol=args.protocol)
+    return data_tables.overview(preview(*_chosen(args), config), args.index)
 
 
 def _download(args: Namespace) -> str:
-    """Copy benchmarks from the hub into a folder that works offline."""
+    """Copy benchmarks, and their protocols' wording, into a folder that works offline."""
     from mathglot.benchmarks import lookup, sources
+    from mathglot.datatools.download import download
 
     root = sources.data_folder(args.data_dir) or Path("data")
     lines = []
     for benchmark in list(map(lookup, args.names)):
-        lines.append(f"{benchmark.name}: {sources.download(benchmark, root)}\n")
+        lines.append(f"{benchmark.name}: {download(benchmark, root)}\n")
     return "".join(lines) + f"Use it with --data-dir {root}, or set MATHGLOT_DATA.\n"
 
 

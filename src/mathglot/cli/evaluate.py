@@ -43,11 +43,12 @@ def configure(parser: ArgumentParser) -> None:
         nargs="+",
         action="extend",
         metavar="NAME",
-        help="mgsm, gsm1k, gsm8k, polymath, fresh, or a table of your own",
+        help="such as mgsm or polymath (see `data list`), or your own table, folder or TOML file",
     )
     problems.add_argument(
         "--dataset-args", metavar="JSON", help='such as \'{"mgsm": {"few_shot_num": 0}}\''
     )
+    options.add_protocol(problems)
     options.add_selection(problems)
     problems.add_argument(
         "--limit", type=float, metavar="N", help="the first N of each subset, or a fraction of it"

@@ -20,7 +20,7 @@ def add_selection(parser: Parser) -> None:
         "--languages", nargs="+", action="extend", metavar="LANG", help="such as: en de"
     )
     parser.add_argument(
-        "--levels", nargs="+", action="extend", metavar="LEVEL", help="among: low medium high top"
+        "--levels", nargs="+", action="extend", metavar="LEVEL", help="such as: low top"
     )
     add_data_dir(parser)
 
@@ -39,13 +39,23 @@ def add_seed(parser: Parser) -> None:
     )
 
 
-def add_grader(parser: Parser) -> None:
+def add_protocol(parser: Parser) -> None:
+    parser.add_argument(
+        "--protocol",
+        metavar="NAME|FILE",
+        help="how problems are posed, such as lm-eval, or a TOML file; `data show` lists them",
+    )
+
+
+def add_grader(parser: Parser, *, published: bool = True) -> None:
     parser.add_argument(
         "--grader",
-        choices=("auto", "exact", "strict", "math-verify"),
+        choices=("auto", "exact", "strict", "math-verify", *["published"] * published),
         help="auto (default): mathglot's checker, then math-verify for what it cannot read; "
         "exact: the checker alone; strict: the checker's rules for training, which pay only for "
-        "a finished answer in a box; math-verify: PolyMath's documented rule",
+        "a finished answer in a box; math-verify: PolyMath's documented rule"
+        + "; published: the protocol's own rule"
+        * published,
     )
 
 

@@ -9,7 +9,7 @@ from mathglot.config import refusals
 
 COMMON = frozenset(
     {"subset_list", "levels", "split", "few_shot_num", "system_prompt"}
-    | {"prompt_template", "few_shot_prompt_template"}
+    | {"protocol", "prompt_template", "few_shot_prompt_template"}
 )
 
 
@@ -32,6 +32,7 @@ class DatasetArgs(BaseModel):
     """Languages, or for PolyMath also pairs such as `en-low`."""
     levels: Names = []
     split: str | None = None
+    protocol: Text | None = None
     few_shot_num: int | None = Field(default=None, ge=0)
     system_prompt: str | None = None
     prompt_template: Text | dict[str, str] | None = None

@@ -56,7 +56,9 @@ def with_layout(config: TaskConfig, layout: Mapping[str, Any]) -> TaskConfig:
     """`config` with `layout` added to the `dataset_args` of each of the user's own files."""
     if not layout:
         return config
-    files = {name: each.name for name in config.datasets if not (each := lookup(name)).languages}
+    files = {
+        name: each.name for name in config.datasets if "columns" in (each := lookup(name)).options
+    }
     if not files:
         raise InputError(f"--{next(iter(layout))} is for a table of your own, and none is named.")
     keys = (name if name in config.dataset_args else path for path, name in files.items())

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
 
-from mathglot.benchmarks.benchmark import DEFAULT_SEED
+from mathglot.benchmarks.selection import DEFAULT_SEED
 from mathglot.config import refusals
 from mathglot.config.dataset_args import DatasetArgs, Names, Text
 from mathglot.errors import InputError
@@ -41,6 +41,8 @@ class TaskConfig(BaseModel):
 
     datasets: Names = []
     dataset_args: dict[str, DatasetArgs] = {}
+    protocol: Text | None = None
+    """For each benchmark whose `dataset_args` name none."""
     languages: Names = []
     levels: Names = []
     limit: int | float | None = Field(default=None, ge=0)

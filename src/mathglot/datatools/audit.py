@@ -4,7 +4,7 @@ import logging
 import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from fractions import Fraction
 from statistics import median
 
@@ -39,7 +39,7 @@ Rule = Callable[[Sequence[Problem]], Iterator[tuple[Problem, str]]]
 
 def audit(benchmark: Benchmark, selection: Selection) -> tuple[int, list[Finding]]:
     """The number of problems, and what was found in them."""
-    problems = list(benchmarks.read(benchmark, benchmarks.select(benchmark, selection)))
+    problems = list(benchmark.problems(benchmark.select(selection)))
     findings = [
         Finding(problem.id, kind, detail)
         for kind, rule in RULES.items()
@@ -56,13 +56,11 @@ def audit(benchmark: Benchmark, selection: Selection) -> tuple[int, list[Finding
 
 
 def _other_benchmarks(own: Benchmark, like: Selection) -> Iterator[tuple[str, Sequence[Problem]]]:
-    for other in benchmarks.BENCHMARKS.values():
+    for other in map(benchmarks.lookup, benchmarks.NAMES):
         for split in other.splits if other.source else ():
             if other is own and split == like.split:
                 continue
-            selection = benchmarks.select(
-                other, replace(Selection(data_dir=like.data_dir), split=split)
-            )
+            selection = other.select(Selection(data_dir=like.data_dir, split=split))
             try:
                 yield other.name + f" {split}" * (split != "test"), other.read(selection)
             except MissingDataError:

@@ -3,11 +3,12 @@
 import itertools
 import logging
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from mathglot.benchmarks import Benchmark, Selection, read, select
-from mathglot.benchmarks.prompts import build_prompt
+from mathglot.benchmarks import Benchmark, Selection
+from mathglot.benchmarks.protocols.posing import poser
 from mathglot.errors import InputError
 from mathglot.files.atomic import replacing
 from mathglot.files.unicode import to_json
@@ -22,8 +23,8 @@ def export(benchmark: Benchmark, selection: Selection, path: Path, form: str | N
     form = form or path.suffix.lower().removeprefix(".")
     if form not in _WRITERS:
         raise InputError(f"Name the output .jsonl or .parquet, or pass --format. Got {path}.")
-    selection = select(benchmark, selection)
-    problems = read(benchmark, selection)
+    selection = benchmark.select(selection)
+    problems = benchmark.problems(selection)
     if selection.split == "test" and benchmark.languages:
         log.warning(
             "Warning: this is a test split. Training on it spoils %s as a benchmark. "
@@ -31,7 +32,9 @@ def export(benchmark: Benchmark, selection: Selection, path: Path, form: str | N
             benchmark.title,
         )
     codes = selection.languages or sorted({problem.language for problem in problems})
-    prompt = build_prompt(benchmark, selection, codes, shots=0)
+    # Trainers take chat messages, and a policy needs no shots.
+    protocol = replace(benchmark.protocols[0], shots=0, form="message")
+    pose = poser(protocol, benchmark, selection, codes)
 
     def rows() -> Iterator[dict[str, Any]]:
         for index, problem in enumerate(problems):
@@ -43,7 +46,7 @@ def export(benchmark: Benchmark, selection: Selection, path: Path, form: str | N
                 "erratum": problem.erratum or "",
             }
             yield {
-                "prompt": prompt.messages(problem),
+                "prompt": pose(problem).messages,
                 "question": problem.question,
                 "answer": problem.answer,
                 "solution": problem.solution or "",

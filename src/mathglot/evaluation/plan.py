@@ -4,17 +4,21 @@ import hashlib
 import json
 import math
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Mapping, Sequence, Sized
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence, Sized
 from dataclasses import dataclass, replace
 from fractions import Fraction
+from itertools import chain
 from pathlib import Path
 
 from mathglot import benchmarks
 from mathglot.benchmarks import Benchmark, Problem, Selection, tool
-from mathglot.benchmarks.prompts import Prompt, build_prompt
+from mathglot.benchmarks.protocols import Protocol
+from mathglot.benchmarks.protocols.posing import Posed, poser
+from mathglot.benchmarks.sources import origin
 from mathglot.config.dataset_args import COMMON, DatasetArgs
 from mathglot.config.task import TaskConfig
 from mathglot.errors import InputError
+from mathglot.evaluation.protocol_choice import protocol_for
 from mathglot.languages import language_code
 from mathglot.models.completion import Request
 from mathglot.records.manifest import Part
@@ -29,24 +33,32 @@ class Section:
 
     benchmark: Benchmark
     problems: Sequence[Problem]
-    prompt: Prompt
+    protocol: Protocol
+    pose: Callable[[Problem], Posed]
+    label: str
+    """The protocol, as results name it."""
+    title: str
+    data: str
     repeats: int
     via_tool: bool
     notes: list[str]
 
-    def request(self, problem: Problem, repeat: int) -> Request:
+    def request(self, posed: Posed, repeat: int) -> Request:
         tools = [tool.as_function(self.benchmark.tool)] if self.via_tool else []
-        return Request(self.prompt.messages(problem), repeat, self.prompt.stop, tools)
+        is_raw = self.protocol.form == "completion"
+        return Request(posed.messages, repeat, posed.stop, tools, self.protocol.generation, is_raw)
 
     def part(self) -> Part:
+        texts = (message["content"] for p in self.problems for message in self.pose(p).messages)
+        form = [] if self.protocol.form == "message" else [self.protocol.form]
         return Part(
-            title=self.benchmark.title,
+            title=self.title,
             attempts=len(self.problems) * self.repeats,
             weighted=self.benchmark.weighted,
-            prompt=self.prompt.name,
-            prompt_digest=_digest(
-                message["content"] for p in self.problems for message in self.prompt.messages(p)
-            ),
+            prompt=self.label,
+            prompt_digest=_digest(chain(form, texts)),
+            generation=dict(self.protocol.generation),
+            data=self.data,
             data_digest=_digest(json.dumps([p.id, p.question, p.answer]) for p in self.problems),
             notes=self.notes,
         )
@@ -54,30 +66,28 @@ class Section:
 
 def plan(config: TaskConfig) -> list[Section]:
     if not config.datasets:
-        raise InputError(f"Name some datasets: {', '.join(benchmarks.BENCHMARKS)} or a file.")
+        raise InputError(f"Name some datasets: {', '.join(benchmarks.NAMES)} or a file.")
     chosen: dict[str, Benchmark] = {}
     for benchmark in map(benchmarks.lookup, config.datasets):
         if chosen.setdefault(benchmark.name, benchmark) is not benchmark:
             raise InputError(f"Two files would both be called {benchmark.name}. Rename one.")
     arguments = _by_benchmark(config.dataset_args, chosen)
-    sections = []
-    for name, benchmark in chosen.items():
-        wanted = replace(
-            benchmarks.narrow(benchmark, config.languages, config.levels),
-            seed=config.seed,
-            data_dir=Path(config.data_dir) if config.data_dir else None,
-        )
-        sections.append(_section(benchmark, wanted, arguments[name], config))
+    wanted = Selection(
+        languages=tuple(config.languages),
+        levels=tuple(config.levels),
+        seed=config.seed,
+        data_dir=Path(config.data_dir) if config.data_dir else None,
+    )
+    sections = [_section(each, wanted, arguments[name], config) for name, each in chosen.items()]
     _refuse_unused(config, sections)
     return sections
 
 
-def preview(
-    benchmark: Benchmark, wanted: Selection, dataset_args: Mapping[str, DatasetArgs]
-) -> Section:
+def preview(benchmark: Benchmark, wanted: Selection, config: TaskConfig) -> Section:
     """What a run would send for one benchmark."""
-    args = _by_benchmark(dataset_args, [benchmark.name])[benchmark.name]
-    return _section(benchmark, wanted, args, TaskConfig())
+    args = _by_benchmark(config.dataset_args, [benchmark.name])[benchmark.name]
+    benchmark.select(wanted)  # Alone, it must have all that is asked for.
+    return _section(benchmark, wanted, args, config)
 
 
 def _by_benchmark(
@@ -101,7 +111,7 @@ def _section(
     named = [_subset(benchmark, name) for name in args.subset_list if name not in _ONLY_SUBSET]
     selection = _refined(benchmark, wanted, args, [code for code, _ in named])
     subsets: dict[str, list[Problem]] = defaultdict(list)
-    available = benchmarks.read(benchmark, selection)
+    available = benchmark.problems(selection)
     # Generated problems are made only as they are taken, and there may be billions of them.
     most = _most_generated(available, selection, config) if "size" in benchmark.options else None
     for problem in available:
@@ -119,22 +129,25 @@ def _section(
     (name, uses), *_ = Counter(problem.id for problem in problems).most_common(1)
     if uses > 1:
         raise InputError(f"The data has {name} more than once. Remove the second copy of its file.")
-    via_tool = config.answer_via == "tool"
-    prompt = build_prompt(
-        benchmark,
-        selection,
-        list(dict.fromkeys(problem.language for problem in problems)),
-        shots=args.few_shot_num,
-        template=args.prompt_template,
-        few_shot_template=args.few_shot_prompt_template,
-        system=args.system_prompt,
-        via_tool=via_tool,
-    )
+    codes = list(dict.fromkeys(problem.language for problem in problems))
+    protocol, label = protocol_for(benchmark, codes, args, config)
     held = len(available) if most else sum(map(len, subsets.values()))
-    notes = benchmarks.shortfall(benchmark, selection, held, len(subsets))
+    notes = benchmark.shortfall(selection, held, len(subsets))
     if len(problems) < held:
         notes.append(f"The limit keeps {len(problems):,} of {held:,} problems.")
-    return Section(benchmark, problems, prompt, config.repeats, via_tool, notes)
+    data = origin(benchmark.source, selection) if benchmark.source else benchmark.name
+    return Section(
+        benchmark=benchmark,
+        problems=problems,
+        protocol=protocol,
+        pose=poser(protocol, benchmark, selection, codes),
+        label=label,
+        title=f"{benchmark.title} ({data})" if selection.location else benchmark.title,
+        data=f"seed {selection.seed}" if "seed" in benchmark.options else data,
+        repeats=config.repeats,
+        via_tool=config.answer_via == "tool",
+        notes=notes,
+    )
 
 
 def _subset(benchmark: Benchmark, name: str) -> tuple[str, str | None]:
@@ -149,7 +162,11 @@ def _refined(
     benchmark: Benchmark, wanted: Selection, args: DatasetArgs, codes: Sequence[str]
 ) -> Selection:
     """The run's selection, with what this benchmark's own arguments say."""
-    choices = {"languages": (codes, wanted.languages), "levels": (args.levels, wanted.levels)}
+    kept = benchmark.select(wanted, among_others=True)
+    choices = {
+        "languages": (codes, wanted.languages and kept.languages),
+        "levels": (args.levels, wanted.levels and kept.levels),
+    }
     for what, (own, shared) in choices.items():
         if own and shared and set(own) != set(shared):
             raise InputError(
@@ -163,12 +180,12 @@ def _refined(
     refined = replace(
         wanted,
         **{key: given[key] for key in ("split", "seed", "size") if key in given},
-        languages=tuple(codes) or wanted.languages,
-        levels=tuple(args.levels) or wanted.levels,
+        languages=tuple(codes) or kept.languages,
+        levels=tuple(args.levels) or kept.levels,
         location=args.local_path,
         layout=replace(wanted.layout, **layout),
     )
-    return benchmarks.select(benchmark, refined)
+    return benchmark.select(refined)
 
 
 def _most_generated(available: Sized, selection: Selection, config: TaskConfig) -> int | None:

@@ -21,7 +21,7 @@ from mathglot.records.writer import RunWriter
 
 # Which problems and prompts these lead to is compared by digest, so moving the data is no change.
 _FIXED = ("model", "limit", "repeats", "seed", "answer_via", "grader")
-_SHAPING = ("datasets", "languages", "levels", "dataset_args", "data_dir")
+_SHAPING = ("protocol", "datasets", "languages", "levels", "dataset_args", "data_dir")
 
 
 def with_stored_settings(config: TaskConfig) -> TaskConfig:
@@ -56,9 +56,11 @@ def changes(old: Manifest, new: Manifest) -> list[str]:
     for name in old.benchmarks | new.benchmarks:
         was, now = old.benchmarks.get(name), new.benchmarks.get(name)
         if was and now and was.data_digest == now.data_digest:
-            if was.prompt_digest == now.prompt_digest:
+            if (was.prompt_digest, was.generation) == (now.prompt_digest, now.generation):
                 continue
-            what = "prompts"
+            what = (
+                "prompts" if was.generation == now.generation else "protocol's generation settings"
+            )
         else:
             what = "problems"
         return found + (described(_SHAPING) or ([] if found else [f"the {what} of {name} differ"]))
@@ -93,7 +95,7 @@ def grade_again(writer: RunWriter, run: Run, grader: Grader, sections: Sequence[
         section, problem = planned.get(record.key[:2], (None, None))
         if not section or not problem or record.repeat >= section.repeats:
             aside.append(attempt)
-        elif record.prompt != section.prompt.messages(problem):
+        elif record.prompt != section.pose(problem).messages:
             aside.append(attempt)
             changed += attempt.graded
         else:
@@ -102,7 +104,8 @@ def grade_again(writer: RunWriter, run: Run, grader: Grader, sections: Sequence[
         write_whole(next(_spare_names(run.folder)), map(encode, run.records(aside)))
 
     def with_todays_gold(record: Record) -> Record:
-        return replace(record, problem=planned[record.key[:2]][1])
+        section, problem = planned[record.key[:2]]
+        return replace(record, problem=problem, scoring=section.pose(problem).scoring)
 
     writer.replace_records(graded(grader, map(with_todays_gold, run.records(kept))))
     return changed

@@ -42,13 +42,14 @@ class Runner:
         self, jobs: Iterator[Job], tasks: asyncio.TaskGroup, room: asyncio.Semaphore
     ) -> None:
         for section, problem, repeat in jobs:
-            request = section.request(problem, repeat)
+            posed = section.pose(problem)
             record = Record(
                 benchmark=section.benchmark.name,
                 problem=problem,
                 repeat=repeat,
-                prompt=request.messages,
-                completion=await self.model.complete(request),
+                prompt=posed.messages,
+                scoring=posed.scoring,
+                completion=await self.model.complete(section.request(posed, repeat)),
             )
             ruling = rule_on(self.grader, record)
             if isinstance(ruling, Verdict):

@@ -15,6 +15,7 @@ _NAMES = {
         "answer gold target groundtruth goldanswer correctanswer expectedanswer referenceanswer",
         "gt gts expected reference finalanswer label",
     ),
+    "solution": ("solution",),
     "response": (
         "response completion modeloutput reply modelresponse",
         "responses completions output generation modelanswer",

@@ -32,7 +32,7 @@ def snapshot(repository: str, patterns: Sequence[str], needed: Sequence[str]) ->
 
     with suppress(OSError, ValueError):
         cached = fetch(offline=True)
-        if all((cached / name).is_file() for name in needed):
+        if all(any(cached.glob(name)) for name in needed):
             return cached
     log.info("Fetching %s from the Hugging Face hub.", repository)
     try:

@@ -15,7 +15,7 @@ from mathglot.checker.style import Style
 from mathglot.checker.text import same_text
 from mathglot.grading.workers import Comparison, Workers
 
-Rule = Literal["auto", "exact", "strict", "math-verify"]
+Rule = Literal["auto", "exact", "strict", "math-verify", "published"]
 Ruling = Verdict | Future[Verdict]
 """A verdict at once, or later if it takes a worker. The future may raise GraderError."""
 

@@ -1,6 +1,7 @@
 """Which language a text's prose is in, by CLD2."""
 
 import re
+from functools import cache
 from typing import NamedTuple
 
 from mathglot.languages import Language, language_code
@@ -18,6 +19,15 @@ class Detection(NamedTuple):
     code: str
     size: int
     """How many bytes of prose it rests on."""
+
+
+@cache
+def is_detected(language: Language) -> bool:
+    import pycld2
+
+    codes = {code for name, code in pycld2.LANGUAGES if name in pycld2.DETECTED_LANGUAGES}
+    # It has old codes for a few, such as iw for Hebrew.
+    return bool(codes & {*language.detected_as}) or language.code in map(language_code, codes)
 
 
 def without_formulas(text: str) -> str:

@@ -1,7 +1,7 @@
 """What goes to a model, and what comes back."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Protocol
 
 from mathglot.checker.reply import split
@@ -13,8 +13,12 @@ class Request:
     messages: Sequence[Mapping[str, str]]
     repeat: int = 0
     stop: tuple[str, ...] = ()
-    """The prompt format's stop sequences. The user's own replace them."""
+    """The protocol's stop sequences. The user's own replace them."""
     tools: Sequence[Mapping[str, Any]] = ()
+    defaults: Mapping[str, Any] = field(default_factory=dict)
+    """The protocol's generation settings. The user's own override them."""
+    is_raw: bool = False
+    """Its one message is text to go on with, and takes no chat template."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

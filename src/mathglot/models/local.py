@@ -4,12 +4,14 @@ import asyncio
 import threading
 import time
 import zlib
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from functools import partial
 from typing import Any
 
 from mathglot.checker.reply import opened_reasoning
 from mathglot.errors import InputError, RunStoppedError
 from mathglot.models.completion import Completion, Request
+from mathglot.models.decoding import continuations, sampling
 from mathglot.models.generation import GenerationConfig
 
 MAX_TOKENS = 2048
@@ -53,7 +55,7 @@ class LocalModel:
 
     def sent(self) -> dict[str, Any]:
         return {
-            **self._sampling(),
+            **sampling(self._generation),
             **self._extra,
             "max_tokens": self._generation.max_tokens or MAX_TOKENS,
             "seed": self._seed,
@@ -77,9 +79,9 @@ class LocalModel:
     async def _run_batches(self) -> None:
         while self._waiting and not self._closed.is_set():
             await asyncio.sleep(_GATHER_SECONDS)
-            stop = self._waiting[0][0].stop
-            batch = [entry for entry in self._waiting if entry[0].stop == stop]
-            self._waiting = [entry for entry in self._waiting if entry[0].stop != stop]
+            kind = _kind(self._waiting[0][0])
+            batch = [entry for entry in self._waiting if _kind(entry[0]) == kind]
+            self._waiting = [entry for entry in self._waiting if _kind(entry[0]) != kind]
             try:
                 completions = await asyncio.to_thread(self._generate, [r for r, _ in batch])
             except Exception as cause:  # Memory ran out, or the chat template refuses a role.
@@ -94,25 +96,16 @@ class LocalModel:
                 if not result.done():
                     result.set_result(completion)
 
-    def _sampling(self) -> dict[str, Any]:
-        settings = self._generation
-        penalty = {"repetition_penalty": settings.repetition_penalty or 1.0}
-        if not settings.temperature:
-            return {"do_sample": False, **penalty}
-        return {
-            "do_sample": True,
-            "temperature": settings.temperature,
-            "top_p": settings.top_p or 1.0,
-            "top_k": max(settings.top_k or 0, 0),
-            **({"min_p": settings.min_p} if settings.min_p else {}),
-            **penalty,
-        }
+    def _settings(self, defaults: Mapping[str, Any]) -> GenerationConfig:
+        return GenerationConfig(**{**defaults, **self._generation.model_dump(exclude_none=True)})
 
     def _generate(self, requests: Sequence[Request]) -> list[Completion]:
         prompts = [self._render(request) for request in requests]
-        special = not self._tokenizer.chat_template  # A chat template has added its own.
+        # A chat template has added its own special tokens.
+        special = requests[0].is_raw or not self._tokenizer.chat_template
+        settings = self._settings(requests[0].defaults)
         encoded = self._tokenizer(prompts, add_special_tokens=special)["input_ids"]
-        limit = self._generation.max_tokens or MAX_TOKENS
+        limit = settings.max_tokens or MAX_TOKENS
         # A prompt that leaves less room than the limit runs alone, so that it shortens no other.
         groups: dict[int, list[int]] = {}
         for place, tokens in enumerate(encoded):
@@ -126,7 +119,14 @@ class LocalModel:
                 continue
             started = time.monotonic()
             identity = repr([self._seed, *((prompts[p], requests[p].repeat) for p in places)])
-            rows = self._continue([encoded[p] for p in places], room, stop, identity)
+            rows = continuations(
+                self._model,
+                [encoded[place] for place in places],
+                {"max_new_tokens": room, **sampling(settings)},
+                seed=zlib.crc32(identity.encode()),
+                ends=sorted(self._ends),
+                is_done=partial(self._is_done, stop),
+            )
             for place, tokens in zip(places, rows, strict=True):
                 text, used, finished = self._decode(tokens, stop)
                 # Some templates open the reasoning, and a reply cut off in it must show that.
@@ -141,7 +141,7 @@ class LocalModel:
         return completions
 
     def _render(self, request: Request) -> str:
-        if not self._tokenizer.chat_template:
+        if request.is_raw or not self._tokenizer.chat_template:
             return "\n\n".join(message["content"] for message in request.messages)
         prompt: str = self._tokenizer.apply_chat_template(
             list(request.messages),
@@ -151,28 +151,11 @@ class LocalModel:
         )
         return prompt
 
-    def _continue(
-        self, prompts: list[list[int]], room: int, stop: Sequence[str], identity: str
-    ) -> list[list[int]]:
-        import torch
-
-        def closed(tokens: Any, *_: Any, **__: Any) -> Any:
-            return torch.full((len(tokens),), self._closed.is_set(), device=tokens.device)
-
-        torch.manual_seed(zlib.crc32(identity.encode()))
-        batch = self._tokenizer.pad({"input_ids": prompts}, return_tensors="pt")
-        output = self._model.generate(
-            **batch.to(self._model.device),
-            **self._sampling(),
-            max_new_tokens=room,
-            eos_token_id=sorted(self._ends),
-            pad_token_id=min(self._ends),
-            stop_strings=list(stop) or None,
-            tokenizer=self._tokenizer,
-            stopping_criteria=[closed],
-        )
-        rows: list[list[int]] = output[:, batch["input_ids"].shape[1] :].tolist()
-        return rows
+    def _is_done(self, stop: Sequence[str], tokens: list[int]) -> bool:
+        # A stop sequence has at most a token for each of its bytes.
+        reach = max((len(sequence.encode()) for sequence in stop), default=0)
+        tail = self._tokenizer.decode(tokens[-reach - 1 :]) if stop else ""
+        return self._closed.is_set() or any(sequence in tail for sequence in stop)
 
     def _decode(self, tokens: list[int], stop: Sequence[str]) -> tuple[str, int, bool]:
         end = next((i for i, token in enumerate(tokens) if token in self._ends), None)
@@ -181,6 +164,11 @@ class LocalModel:
         cuts = [text.index(sequence) for sequence in stop if sequence in text]
         used = len(tokens) if end is None else end + 1
         return text[: min(cuts, default=None)], used, bool(cuts) or end is not None
+
+
+def _kind(request: Request) -> object:
+    """What the requests of one batch must share."""
+    return request.stop, request.defaults, request.is_raw
 
 
 def _load(name: str) -> tuple[Any, Any]:

@@ -20,8 +20,12 @@ class Part:
     weighted: bool = False
     """Scored by DW-ACC."""
     prompt: str | None = None
-    """The prompt's name. None for imported replies."""
+    """The protocol's name and its shots. None for imported replies."""
     prompt_digest: str | None = None
+    generation: dict[str, Any] = field(default_factory=dict)
+    """The protocol's defaults, which were sent where the run's settings have none."""
+    data: str | None = None
+    """Where the problems came from."""
     data_digest: str | None = None
     notes: list[str] = field(default_factory=list)
     """What a reader of the scores must know, such as that the data was incomplete."""

@@ -25,7 +25,9 @@ def _kinds(names: str, *allowed: type) -> dict[str, tuple[type, ...]]:
 
 _ROW = {
     **_kinds("benchmark problem item language question gold reply", str),
-    **_kinds("family level erratum fault reasoning finish_reason model error", str, NoneType),
+    **_kinds(
+        "family level erratum fault scoring reasoning finish_reason model error", str, NoneType
+    ),
     **_kinds("prompt tool_calls", list, NoneType),
     **_kinds("latency", float, int, NoneType),
     **_kinds("repeat", int),
@@ -49,6 +51,8 @@ class Record:
     repeat: int = 0
     prompt: Sequence[Mapping[str, str]] | None = None
     """The messages as sent. None for imported replies that came without them."""
+    scoring: str | None = None
+    """The protocol's published rule, if it has one."""
     completion: Completion
     verdict: Verdict | None = None
     """None only while the reply waits for a grader."""
@@ -76,6 +80,7 @@ def encode(record: Record) -> bytes:
         "integer": problem.integer,
         "fault": problem.fault,
         "prompt": record.prompt,
+        **({"scoring": record.scoring} if record.scoring else {}),
         "reply": completion.reply,
         "reasoning": completion.reasoning,
         "tool_calls": completion.tool_calls,
@@ -148,6 +153,7 @@ def _record(row: dict[str, Any]) -> Record:
             fault=row["fault"],
         ),
         prompt=row["prompt"],
+        scoring=row.get("scoring"),
         completion=Completion(
             reply=row["reply"],
             reasoning=row["reasoning"],

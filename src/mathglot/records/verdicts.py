@@ -5,10 +5,12 @@ from collections.abc import Iterable, Iterator
 from concurrent.futures import Future
 from dataclasses import replace
 
-from mathglot.benchmarks import BENCHMARKS, tool
+from mathglot.benchmarks import built_in, tool
 from mathglot.checker import Verdict
 from mathglot.checker.find import is_complete
+from mathglot.errors import InputError
 from mathglot.grading.grader import Grader, Ruling, Submission
+from mathglot.grading.published import by_published_rule
 from mathglot.grading.written_in import written_in
 from mathglot.models.endings import LIMITS
 from mathglot.records.record import Record
@@ -21,6 +23,8 @@ def rule_on(grader: Grader, record: Record) -> Ruling:
     if completion.ending == "broken":
         return Verdict(False, "failed", None, "run")
     cut_off = completion.ending in LIMITS
+    if grader.rule == "published":
+        return _as_published(record, cut_off)
     reply = completion.reply if completion.tool_calls is None else _submission(record)
     if reply is None or completion.ending == "malformed":
         return Verdict(False, "truncated" if cut_off else "no_answer", None, "run")
@@ -37,9 +41,20 @@ def rule_on(grader: Grader, record: Record) -> Ruling:
     )
 
 
+def _as_published(record: Record, cut_off: bool) -> Verdict:
+    """Published rules read a reply as it is, even if it was cut off."""
+    if record.scoring is None:
+        raise InputError(
+            f"The replies to {record.benchmark} were not made under a protocol whose scoring rule "
+            "mathglot offers. Choose another --grader."
+        )
+    verdict = by_published_rule(record.scoring, record.problem.answer, record.completion.reply)
+    return replace(verdict, reason="truncated") if cut_off and not verdict.correct else verdict
+
+
 def _submission(record: Record) -> Submission | None:
     """The first well-formed call, which is the one that would end an episode."""
-    benchmark = BENCHMARKS.get(record.benchmark)
+    benchmark = built_in(record.benchmark)
     for call in record.completion.tool_calls or ():
         if call["name"] == (benchmark.tool if benchmark else tool.NAME):
             try:

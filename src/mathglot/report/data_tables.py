@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from statistics import fmean
 
-from mathglot.benchmarks import BENCHMARKS, Selection
+from mathglot.benchmarks import NAMES, Benchmark, Selection, lookup
 from mathglot.benchmarks.sources import data_folder, locate
 from mathglot.datatools.audit import Finding
 from mathglot.evaluation.plan import Section
@@ -17,9 +17,9 @@ _MOST_OF_A_KIND = 25
 
 def listing(data_dir: str | None) -> str:
     root, rows = data_folder(data_dir), []
-    for name, each in BENCHMARKS.items():
-        subsets = len(each.languages) * (len(each.levels) if each.weighted else 1)
-        source, size = (each.source.repository, "") if each.source else ("generated", "any number")
+    for name, each in zip(NAMES, map(lookup, NAMES), strict=True):
+        subsets = len(each.languages) * (len(each.levels) if each.subset_for_each_level else 1)
+        source, size = (str(each.source), "") if each.source else ("generated", "any number")
         if each.published:
             size = f"{each.published * subsets:,}"
         counts = [str(len(each.languages)), str(len(each.levels) or "")]
@@ -36,21 +36,37 @@ def overview(section: Section, index: int) -> str:
     """The subsets' sizes and prompt lengths, and one problem exactly as it is sent."""
     lengths = defaultdict(list)
     for problem in section.problems:
-        messages = section.prompt.messages(problem)
+        messages = section.pose(problem).messages
         lengths[section.benchmark.subset(problem)].append(sum(len(m["content"]) for m in messages))
     lengths[OVERALL] = [length for subset in lengths.values() for length in subset]
     table = Table(
-        f"{section.benchmark.title} (prompt: {section.prompt.name}), prompt lengths in characters",
+        f"{section.title} (protocol: {section.label}), prompt lengths in characters",
         ["subset", "problems", "mean", "min", "max"],
         [[k, str(len(v)), f"{fmean(v):.2f}", str(min(v)), str(max(v))] for k, v in lengths.items()],
         section.notes,
     )
     sample = section.problems[index % len(section.problems)]
-    parts = {f"{sample.id}, {m['role']}": m["content"] for m in section.prompt.messages(sample)}
-    parts |= {"target": sample.answer, "erratum": sample.erratum or "", "fault": sample.fault or ""}
-    parts |= {"solution": sample.solution or ""}
-    shown = "".join(f"\n--- {label} ---\n{text}\n" for label, text in parts.items() if text)
-    return as_text([table], []) + printable(shown)
+    posed, protocol = section.pose(sample), section.protocol
+    parts = [(f"{sample.id}, {m['role']}", m["content"]) for m in posed.messages]
+    parts += {
+        "target": sample.answer,
+        "erratum": sample.erratum or "",
+        "fault": sample.fault or "",
+        "solution": sample.solution or "",
+        "stops": ", ".join(map(repr, posed.stop)),
+        "generation defaults": ", ".join(f"{k}={v}" for k, v in protocol.generation.items()),
+    }.items()
+    shown = "".join(f"\n--- {label} ---\n{text}\n" for label, text in parts if text)
+    return as_text([_protocols(section.benchmark), table], []) + printable(shown)
+
+
+def _protocols(benchmark: Benchmark) -> Table:
+    rows = [
+        [each.name, each.form, str(each.shots), (each.scoring or "").partition(":")[0], each.about]
+        for each in benchmark.protocols
+    ]
+    header = ["protocol", "form", "shots", "published rule", "what it is"]
+    return Table("Protocols, the default first", header, rows, text_columns=5)
 
 
 def findings(found: Sequence[Finding], problems: int, *, everything: bool) -> str:

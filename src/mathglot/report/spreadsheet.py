@@ -21,7 +21,8 @@ def scores(runs: Mapping[str, RunSummary]) -> str:
     header = ["model", "benchmark", "language", "level", "complete", "n"]
     header += [name + bound for name in ("accuracy", "dw_acc") for bound in _BOUNDS]
     return _csv(
-        [*header, *REASONS, "warnings"], (row for each in runs.items() for row in _rows(*each))
+        [*header, *REASONS, "protocol", "data", "warnings"],
+        (row for each in runs.items() for row in _rows(*each)),
     )
 
 
@@ -43,6 +44,7 @@ def _rows(model: str, run: RunSummary) -> Iterator[list[Cell]]:
                     *_bounds(cell.accuracy),
                     *_bounds(row.dw_acc if cell is row else None),
                     *cell.outcomes.values(),
+                    *(summary.prompt, summary.data),
                     " ".join(run.warnings) if cell is summary else None,
                 ]
 

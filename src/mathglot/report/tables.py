@@ -59,7 +59,7 @@ def scores(summary: Summary) -> Table:
     reasons = [r for r, count in summary.outcomes.items() if count or r in _ALWAYS_SHOWN]
     weighted = any(row.dw_acc for row in summary.languages.values())
     return Table(
-        marked(summary.title, summary) + (f" (prompt: {summary.prompt})" if summary.prompt else ""),
+        marked(summary.title, summary) + (f" ({made})" if (made := how_made(summary)) else ""),
         ["language", "n", "accuracy %", *["DW-ACC %"] * weighted, *map(words, reasons)],
         [
             [name, str(row.n), percent(row.accuracy), *[percent(row.dw_acc)] * weighted]
@@ -73,6 +73,11 @@ def scores(summary: Summary) -> Table:
 def marked(name: str, summary: Summary | RunSummary) -> str:
     """For tables that will be seen without the run's warnings."""
     return name if summary.complete else f"{name}, incomplete"
+
+
+def how_made(summary: Summary) -> str:
+    facts = {"protocol": summary.prompt, "data": summary.data}
+    return "; ".join(f"{name}: {value}" for name, value in facts.items() if value)
 
 
 def words(reason: str) -> str:

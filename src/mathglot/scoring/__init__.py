@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from mathglot.benchmarks import BENCHMARKS
+from mathglot.benchmarks import NAMES, built_in
 from mathglot.errors import InputError
 from mathglot.files.tables import Layout
 from mathglot.grading.grader import Rule
@@ -108,7 +108,7 @@ def _numbered(records: Iterable[Record], source: Path) -> Iterator[Record]:
 
 
 def _part(name: str, attempts: int) -> Part:
-    known = BENCHMARKS.get(name)
+    known = built_in(name) if name in NAMES else None
     if known is None:
         return Part(title=name, attempts=attempts)
     return Part(title=known.title, attempts=attempts, weighted=known.weighted)

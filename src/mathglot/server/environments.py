@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from mathglot import benchmarks
-from mathglot.benchmarks import Benchmark, Problem
+from mathglot.benchmarks import Benchmark, Problem, Selection
 from mathglot.benchmarks.fresh.problems import Generated
 from mathglot.errors import InputError
 from mathglot.server.settings import Settings
@@ -60,17 +60,17 @@ def load_environments(settings: Settings) -> dict[str, Environment]:
 
 
 def _load(benchmark: Benchmark, source: str, settings: Settings) -> Environment:
-    selection = replace(
-        benchmarks.narrow(benchmark, settings.languages, settings.levels),
+    wanted = Selection(
+        languages=tuple(settings.languages),
+        levels=tuple(settings.levels),
         seed=settings.seed,
         data_dir=Path(settings.data_dir) if settings.data_dir else None,
         layout=settings.layout,
     )
-    splits = {}
+    selection, splits = benchmark.select(wanted, among_others=True), {}
     for split in benchmark.splits:
         size = settings.train_size if split == "train" and "size" in benchmark.options else None
-        chosen = benchmarks.select(benchmark, replace(selection, split=split, size=size))
-        splits[split] = benchmarks.read(benchmark, chosen)
+        splits[split] = benchmark.problems(replace(selection, split=split, size=size))
     test = splits["test"]
     subsets = {benchmark.subset(problem) for problem in test} if benchmark.published else set()
     return Environment(
@@ -82,5 +82,5 @@ def _load(benchmark: Benchmark, source: str, settings: Settings) -> Environment:
             for problems in splits.values()
         ],
         source=source,
-        notes=benchmarks.shortfall(benchmark, selection, len(test), len(subsets)),
+        notes=benchmark.shortfall(selection, len(test), len(subsets)),
     )

@@ -9,8 +9,8 @@ from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import Response
 
-from mathglot.benchmarks import BENCHMARKS, Problem, tool
-from mathglot.benchmarks.prompts import tool_prompt
+from mathglot.benchmarks import NAMES, Problem, tool
+from mathglot.benchmarks.protocols.posing import tool_prompt
 from mathglot.grading.grader import Submission
 from mathglot.server.catalogue import Catalogue, name_in, problem_at, tools_of
 from mathglot.server.environments import Environment, as_task
@@ -134,7 +134,7 @@ class Episodes:
         task = Task(**stored)
         means_one = "env" in request.path_params or name in (
             *self._catalogue.environments,
-            *BENCHMARKS,
+            *NAMES,
         )
         if name and means_one and name != task.env:
             raise HTTPException(404, f"This episode is in {task.env}, not {name[:80]}.")

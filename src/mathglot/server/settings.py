@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from mathglot.benchmarks.benchmark import DEFAULT_SEED
+from mathglot.benchmarks.selection import DEFAULT_SEED
 from mathglot.files.tables import Layout
 from mathglot.grading.grader import Rule
 

@@ -4,7 +4,7 @@ from mathglot.benchmarks.benchmark import Benchmark
 from mathglot.benchmarks.fresh.problems import Generated
 from mathglot.benchmarks.fresh.wording import locales
 from mathglot.benchmarks.problem import LEVELS
-from mathglot.benchmarks.prompts import NATIVE
+from mathglot.benchmarks.protocols import EVALSCOPE, NATIVE
 
 FRESH = Benchmark(
     name="fresh",
@@ -13,6 +13,6 @@ FRESH = Benchmark(
     languages=tuple(locales()),
     levels=LEVELS,
     splits=("test", "train"),
-    template=NATIVE,
+    protocols=(NATIVE, EVALSCOPE),
     options=frozenset({"seed", "size"}),
 )

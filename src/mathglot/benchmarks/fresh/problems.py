@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from functools import lru_cache
 from typing import overload
 
-from mathglot.benchmarks.benchmark import Selection
 from mathglot.benchmarks.fresh.templates import VERSION, Template, roll, templates
 from mathglot.benchmarks.fresh.wording import cast, fill
 from mathglot.benchmarks.problem import Problem
+from mathglot.benchmarks.selection import Selection
 
 DEFAULT_SIZE = {"test": 240, "train": 1200}
 

@@ -115,11 +115,11 @@ class Endpoint:
         failed: dict[Replica, RequestError] = {}
         while len(failed) < len(self._replicas.all):
             replica = self._replicas.pick(avoid=failed)
-            url, body = replica.url, self._dialect.body(request)
+            url, body = replica.url(request.is_raw), self._dialect.body(request)
             try:
                 completion = await self._post(replica, url, body, bool(request.tools))
             except RequestError as error:
-                has_new_route = error.status == 404 and replica.try_v1(url)
+                has_new_route = error.status == 404 and replica.try_v1(url, request.is_raw)
                 if has_new_route or self._dialect.adapt(body, error):
                     continue
                 if error.kind in (Kind.REFUSED, Kind.TOO_LONG, Kind.NO_CREDIT):
@@ -161,7 +161,7 @@ class Endpoint:
             if error.kind is Kind.RATE_LIMIT:
                 self._pacer.limited(started)
             # Clipped last, since half a key would not be recognised.
-            error.args = (f"{replica}: {self._redact(str(error))}"[:600],)
+            error.args = (f"{secrets.public_url(url)}: {self._redact(str(error))}"[:600],)
             raise error from None
         finally:
             replica.in_flight -= 1

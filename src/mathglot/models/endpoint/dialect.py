@@ -2,6 +2,7 @@
 
 import logging
 import re
+from collections.abc import Mapping
 from typing import Any
 
 from mathglot.errors import InputError
@@ -32,12 +33,21 @@ class Dialect:
             self._defaults |= {"stream": True, "stream_options": {"include_usage": True}}
         self._dropped: set[str] = set()
         self._accepted: set[str] = set()
+        self._renames_limit = False
 
-    def settings(self) -> dict[str, Any]:
-        return {k: v for k, v in self._defaults.items() if k not in self._dropped} | self._chosen
+    def settings(self, defaults: Mapping[str, Any] = {}) -> dict[str, Any]:
+        kept = {k: v for k, v in {**self._defaults, **defaults}.items() if k not in self._dropped}
+        if "max_completion_tokens" in self._chosen:
+            kept.pop("max_tokens", None)
+        settings = kept | self._chosen
+        if self._renames_limit and "max_tokens" in settings:
+            settings["max_completion_tokens"] = settings.pop("max_tokens")
+        return settings
 
     def body(self, request: Request) -> dict[str, Any]:
-        body = {"model": self._model, "messages": request.messages, **self.settings()}
+        messages = request.messages
+        asked = {"prompt": messages[0]["content"]} if request.is_raw else {"messages": messages}
+        body = {"model": self._model, **asked, **self.settings(request.defaults)}
         if isinstance(body.get("seed"), int):
             body["seed"] += request.repeat
         if request.stop and "stop" not in self._dropped:
@@ -58,13 +68,13 @@ class Dialect:
             return False
         message = str(error)
         # A refusal may quote the prompt, and word problems speak of temperatures and stops.
-        quoted = "" if _UNSUPPORTED.search(message) else str(body["messages"])
+        quoted = "" if _UNSUPPORTED.search(message) else str(body.get("messages") or body["prompt"])
         named = [f for f in body.keys() - self._accepted if f in message and f not in quoted]
         # A server that objects to the number might ignore the other name, and so set no limit.
         if "max_tokens" in named and not _OUT_OF_RANGE.search(message):
-            if "max_tokens" in self._chosen:
+            if not self._renames_limit:
                 log.warning("The endpoint refuses max_tokens, so max_completion_tokens is sent.")
-                self._chosen["max_completion_tokens"] = self._chosen.pop("max_tokens")
+                self._renames_limit = True
             return True
         for field in ("temperature", "stream_options", "stop"):
             if field in named and field not in self._chosen:

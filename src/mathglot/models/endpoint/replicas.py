@@ -4,17 +4,17 @@ import time
 import urllib.request
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
-from urllib.parse import urlsplit
+from urllib.parse import SplitResult, urlsplit
 
 from mathglot.errors import InputError
-from mathglot.models.endpoint.secrets import public_url
 
 _ROUTE = "/chat/completions"
+_RAW_ROUTE = "/completions"
 _LONGEST_REST = 30.0
 
 
 def base_url(url: str) -> str:
-    """`url` without the route, which users may or may not include."""
+    """`url` without the chat route, which users may or may not include."""
     try:
         parts = urlsplit(url.strip())
         usable = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
@@ -25,9 +25,9 @@ def base_url(url: str) -> str:
     return parts._replace(path=parts.path.rstrip("/").removesuffix(_ROUTE)).geturl()
 
 
-def _route(base: str, prefix: str = "") -> str:
-    parts = urlsplit(base)
-    return parts._replace(path=parts.path + prefix + _ROUTE).geturl()
+def takes_raw_text(url: str) -> bool:
+    """Whether it names the route for raw completion, which is then used for every protocol."""
+    return urlsplit(base_url(url)).path.endswith(_RAW_ROUTE)
 
 
 def _proxy(url: str) -> str | None:
@@ -41,8 +41,7 @@ def _proxy(url: str) -> str | None:
 
 @dataclass(eq=False)
 class Replica:
-    base: str
-    url: str
+    base: SplitResult
     proxy: str | None
     in_flight: int = 0
     requests: int = 0
@@ -50,14 +49,15 @@ class Replica:
     resting_until: float = 0.0
     proven: bool = False
 
-    def __str__(self) -> str:
-        return public_url(self.url)
+    def url(self, is_raw: bool) -> str:
+        path = self.base.path.removesuffix(_RAW_ROUTE) + (_RAW_ROUTE if is_raw else _ROUTE)
+        return self.base._replace(path=path).geturl()
 
-    def try_v1(self, refused_url: str) -> bool:
+    def try_v1(self, refused_url: str, is_raw: bool) -> bool:
         """After a 404 on a URL given without a path, add /v1. Says whether the URL is new."""
-        if not urlsplit(self.base).path and not self.proven:
-            self.url = _route(self.base, "/v1")
-        return self.url != refused_url
+        if not self.base.path and not self.proven:
+            self.base = self.base._replace(path="/v1")
+        return self.url(is_raw) != refused_url
 
     def succeeded(self) -> None:
         self.proven, self.failures, self.resting_until = True, 0, 0.0
@@ -72,7 +72,7 @@ class Replica:
 class Replicas:
     def __init__(self, urls: Sequence[str]) -> None:
         """Each URL is as `base_url` gives it."""
-        self.all = [Replica(url, _route(url), _proxy(url)) for url in urls]
+        self.all = [Replica(urlsplit(url), _proxy(url)) for url in urls]
 
     def pick(self, avoid: Collection[Replica]) -> Replica:
         """The least busy one that has not failed lately."""

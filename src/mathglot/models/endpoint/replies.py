@@ -1,4 +1,4 @@
-"""Reading a chat completion off the wire, plain or streamed."""
+"""Reading a completion off the wire, plain or streamed."""
 
 import asyncio
 import json
@@ -120,7 +120,7 @@ class _Reply:
             for choice in (event.get("choices") or [])[:1]:
                 self._add_choice(choice, part)
         except (ValueError, TypeError, KeyError, AttributeError, RecursionError):
-            raise RequestError(Kind.PASSING, f"Not a chat completion: {text[:100_000]}") from None
+            raise RequestError(Kind.PASSING, f"Not a completion: {text[:100_000]}") from None
 
     def _add_choice(self, choice: dict[str, Any], part: str) -> None:
         if choice.get("error"):
@@ -128,7 +128,9 @@ class _Reply:
         self.has_choice = True
         if choice.get("finish_reason"):
             self.finish_reason = str(choice["finish_reason"])
-        if choice.get(part) is not None:
+        if choice.get("text") is not None and not choice.get(part):  # Raw completion.
+            self._add_message({"content": choice["text"]})
+        elif choice.get(part) is not None:
             self._add_message(choice[part])
         elif part == "message" and ending_of(self.finish_reason) in ("stop", "unknown"):
             self.finish_reason = NO_MESSAGE  # Gemini's thinking has used up the limit.

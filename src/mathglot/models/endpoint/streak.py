@@ -82,4 +82,6 @@ class Streak:
                 f"{len(self._failed)} requests in a row failed, the last at {error}"
             )
         advice = _ADVICE.get(error.status, "Check --model, --api-url, --api-key and the settings.")
+        if request.is_raw and error.status in (400, 404, 405, 501):
+            advice += " This protocol needs raw completion, which not every endpoint offers."
         raise InputError(f"No request succeeds. {str(error).rstrip('.')}. {advice}")

@@ -49,7 +49,7 @@ def _read(one_protocol: bool, path: Path) -> Iterator[Record]:
     if task := _MGSM.fullmatch(benchmark):
         # Different prompts must not be pooled as repeats.
         benchmark, subset = "mgsm" if one_protocol else task["protocol"], task["language"]
-    seen = set()
+    seen, scoring = set(), "lm-eval" if task else None
     for number, row in json_lines(path):
         with expecting("lm-eval's samples", path, number):
             if row["doc_id"] in seen:
@@ -58,11 +58,18 @@ def _read(one_protocol: bool, path: Path) -> Iterator[Record]:
             doc = row["doc"]
             question = doc.get("question") or doc.get("problem") or ""
             gold = doc.get("answer_number") or row["target"]
+            gold = str(gold) if isinstance(gold, int) else gold
             problem = identified(benchmark, subset, int(row["doc_id"]), question, gold)
             prompt = _prompt(row["arguments"]["gen_args_0"]["arg_0"])
             replies = [Completion(reply="" + reply) for reply in row["resps"][0]]
         for completion in replies:
-            yield Record(benchmark=benchmark, problem=problem, prompt=prompt, completion=completion)
+            yield Record(
+                benchmark=benchmark,
+                problem=problem,
+                prompt=prompt,
+                scoring=scoring,
+                completion=completion,
+            )
 
 
 def _prompt(context: Any) -> Any:

@@ -2,10 +2,11 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from mathglot.benchmarks import BENCHMARKS, Problem, polymath
+from mathglot.benchmarks import Problem, built_in
+from mathglot.benchmarks.problem import Entry
 from mathglot.checker.gold import marked_gold
 from mathglot.errors import InputError
 from mathglot.languages import language_code
@@ -40,19 +41,13 @@ def expecting(kind: str, path: Path, number: int) -> Iterator[None]:
 
 def identified(benchmark: str, subset: str, index: int, question: str, gold: str) -> Problem:
     """The problem under the id that mathglot gives it, so that runs can be compared."""
-    code, _, level = subset.partition("-")
-    if benchmark == "polymath":
-        return polymath.problem(level, code, index, question, gold)
-    language = language_code(subset) or "en"
-    known = BENCHMARKS.get(benchmark)
-    translated = len(known.languages) > 1 if known else subset not in ("main", "default")
-    name = f"{benchmark}-{subset}-{index}" if translated else f"{benchmark}-{index}"
-    gold = marked_gold(gold)
+    level = subset.partition("-")[2]
+    language, known = language_code(subset) or "en", built_in(benchmark)
+    if known and known.identify:
+        row = Entry(language=language, index=index, question=question, answer=gold)
+        return known.identify(replace(row, level=level) if level in known.levels else row)
+    is_translated = subset not in ("main", "default")
+    name = f"{benchmark}-{subset}-{index}" if is_translated else f"{benchmark}-{index}"
     return Problem(
-        id=name,
-        item=f"{benchmark}-{index}" if known else name,
-        language=language,
-        question=question,
-        answer=gold.replace(",", "") if known else gold,
-        integer=known is not None,
+        id=name, item=name, language=language, question=question, answer=marked_gold(gold)
     )

@@ -1,0 +1,162 @@
+"""A user's own protocol, from a TOML file, and a user's changes to one of ours."""
+
+import hashlib
+import json
+import logging
+from collections.abc import Mapping, Sequence, Set
+from dataclasses import replace
+from pathlib import Path
+from string import Formatter
+from typing import Any, Literal
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from mathglot.benchmarks.protocols import Form, Protocol, Texts
+from mathglot.errors import InputError, unknown
+from mathglot.files.definitions import read_toml, validated
+from mathglot.files.objects import json_document
+from mathglot.languages import language_code
+
+log = logging.getLogger(__name__)
+
+
+class _Generation(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    max_tokens: int | None = Field(default=None, ge=1)
+    temperature: float | None = Field(default=None, ge=0)
+    top_p: float | None = Field(default=None, gt=0, le=1)
+    top_k: int | None = None
+    min_p: float | None = Field(default=None, ge=0, le=1)
+
+
+class _File(BaseModel):
+    """The fields of `Protocol` that a file can set. docs/protocols.md describes them."""
+
+    name: str | None = None
+    about: str = ""
+    prompt: str | dict[str, str]
+    system: str | None = None
+    form: Form = "message"
+    shots: int = Field(default=0, ge=0)
+    shot_question: str | dict[str, str] | None = None
+    shot_answer: str | dict[str, str] = " {solution}"
+    lead: str | dict[str, str] = "{fewshot}\n\n"
+    draw: Literal["first", "random"] = "first"
+    stop: list[str] = []
+    generation: _Generation = _Generation()
+    scoring: Literal["lm-eval", "gsm1k", "lighteval"] | None = None
+
+
+def chosen(name: str | None, offered: Sequence[Protocol], benchmark: str) -> Protocol:
+    """By its name, or from the file of that name. The first on offer is the default."""
+    if name is None:
+        return offered[0]
+    by_name = {protocol.name: protocol for protocol in offered}
+    if name.lower().endswith(".toml"):
+        path = Path(name).expanduser()
+        own = from_table(read_toml(path), path)
+        # A result must not pass for one that was made under a published protocol.
+        return replace(own, name=f"{own.name}_file") if own.name in by_name else own
+    if found := by_name.get(name.lower().replace("_", "-")):
+        return found
+    raise unknown(f"{benchmark} protocol", name, [*by_name, "FILE.toml"])
+
+
+def from_table(table: Mapping[str, Any], path: Path) -> Protocol:
+    file = validated(_File, table, path)
+    _refuse_lost_backslash(file.system or "")
+    asks = ({"question"}, {"instruction"})
+    try:
+        texts: dict[str, Any] = {
+            "prompt": _checked(file.prompt, *asks),
+            "shot_question": file.shot_question and _checked(file.shot_question, *asks),
+            "shot_answer": _checked(file.shot_answer, set(), {"solution", "answer"}),
+            "lead": _checked(file.lead, {"fewshot"}),
+        }
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from None
+    plain: dict[str, Any] = {
+        "name": file.name or path.stem,
+        "stop": tuple(text.replace("{", "{{").replace("}", "}}") for text in file.stop),
+        "generation": file.generation.model_dump(exclude_none=True),
+    }
+    return Protocol(**dict(file) | texts | plain)
+
+
+def changed(
+    protocol: Protocol,
+    codes: Sequence[str],
+    *,
+    shots: int | None,
+    template: Texts | None,
+    few_shot_template: Texts | None,
+    system: str | None,
+) -> Protocol:
+    """With what `dataset_args` say. Other wording gives it another name."""
+    _refuse_lost_backslash(system or "")
+    shots = protocol.shots if shots is None else shots
+    protocol = protocol.with_shots if shots and protocol.with_shots else protocol
+    protocol = replace(protocol, shots=shots, system=system or protocol.system)
+    if few_shot_template and not shots:
+        log.warning("few_shot_prompt_template is unused, as few_shot_num is 0.")
+    elif few_shot_template and template:
+        log.warning("few_shot_prompt_template replaces prompt_template.")
+    # The shots keep their wording, whatever becomes of the prompt's.
+    own = replace(protocol, shot_question=protocol.shot_question or protocol.prompt)
+    if few_shot_template and shots:
+        if protocol.form == "turns":
+            raise InputError("Shots that are turns take no few_shot_prompt_template. Remove it.")
+        texts = _for_each(few_shot_template, codes, {"question", "fewshot"})
+        return replace(own, name=f"custom-{digest(texts)}", prompt=texts, lead="", stop=())
+    if template:
+        texts = _for_each(template, codes, {"question"})
+        lead = protocol.lead if shots and isinstance(protocol.lead, str) else ""
+        name = f"custom-{digest({code: lead + text for code, text in texts.items()})}"
+        return replace(own, name=name, prompt=texts)
+    return protocol
+
+
+def digest(value: object) -> str:
+    return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:8]
+
+
+def _for_each(template: Texts, codes: Sequence[str], fields: Set[str]) -> dict[str, str]:
+    """A format string, one for each language, or the path of a JSON file with those."""
+    if isinstance(template, str) and template.lower().endswith(".json") and "{" not in template:
+        path = Path(template).expanduser()
+        if not path.is_file():
+            raise InputError(f"There is no template file {path}. Check the path.")
+        template = next(json_document(path), (0, {}))[1]
+    if isinstance(template, str):
+        template = dict.fromkeys(codes, template)
+    given = {language_code(name) or name: text for name, text in template.items()}
+    if missing := [code for code in codes if not isinstance(given.get(code), str)]:
+        raise InputError(f"The prompt template has no text for {', '.join(missing)}. Add it.")
+    return {code: str(_checked(given[code], fields)) for code in codes}
+
+
+def _checked(texts: Texts, needed: Set[str], optional: Set[str] = frozenset()) -> Texts:
+    if not isinstance(texts, str):
+        return {language_code(n) or n: str(_checked(t, needed, optional)) for n, t in texts.items()}
+    _refuse_lost_backslash(texts)
+    try:
+        parts = list(Formatter().parse(texts))
+    except ValueError:
+        parts = [("", "", "", None)]
+    used = {name if not (spec or cast) else "" for _, name, spec, cast in parts} - {None}
+    if not needed <= used <= needed | optional:
+        wanted = " and ".join(f"{{{name}}}" for name in sorted(needed or optional))
+        raise InputError(
+            f"The prompt template {texts!r} {'must' if needed else 'may'} hold {wanted} and no "
+            "other field. Double every literal brace, as in \\boxed{{}}."
+        )
+    return texts
+
+
+def _refuse_lost_backslash(text: str) -> None:
+    if "\b" in text or "\f" in text:
+        raise InputError(
+            f"The prompt {text!r} holds a control character, as JSON, TOML and Python make of "
+            "\\boxed or \\frac. Double the backslash."
+        )

@@ -1,0 +1,102 @@
+"""From a protocol and a problem to what a model is sent."""
+
+import random
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import NamedTuple
+
+from mathglot.benchmarks.benchmark import Benchmark
+from mathglot.benchmarks.problem import Problem
+from mathglot.benchmarks.protocols import TOOL, Protocol, Texts
+from mathglot.benchmarks.selection import Selection
+from mathglot.errors import InputError
+from mathglot.languages import languages
+
+RAW = "raw"
+"""The role of a message that is sent as plain text, with no chat template."""
+_DRAW_SEED = 1234  # lm-eval's, and so GSM1K's.
+
+
+class Posed(NamedTuple):
+    messages: list[dict[str, str]]
+    stop: tuple[str, ...]
+    scoring: str | None
+
+
+def poser(
+    protocol: Protocol, benchmark: Benchmark, selection: Selection, codes: Iterable[str]
+) -> Callable[[Problem], Posed]:
+    """Loads all that the protocol needs for these languages, so that posing cannot fail."""
+    fields = {code: _fields(protocol, benchmark.tool, selection, code) for code in codes}
+    texts = (protocol.prompt, protocol.shot_question or "", protocol.shot_answer, protocol.lead)
+    for text in (text for text in texts if not isinstance(text, str)):
+        if missing := [code for code in fields if code not in text and "default" not in text]:
+            raise InputError(f"The prompt has no text for {', '.join(missing)}. Add it.")
+    shots_for = _shots(protocol, benchmark, selection, list(fields))
+    return lambda problem: _posed(protocol, problem, shots_for(problem), fields[problem.language])
+
+
+def tool_prompt(tool: str, problem: Problem) -> str:
+    fields = _fields(TOOL, tool, Selection(), problem.language)
+    return _posed(TOOL, problem, (), fields).messages[0]["content"]
+
+
+def _fields(protocol: Protocol, tool: str, selection: Selection, code: str) -> dict[str, str]:
+    language = languages().get(code) or languages()["en"]
+    return {
+        "instruction": language.instruction,
+        "tool_instruction": language.tool_instruction.replace("{tool}", tool),
+        **(protocol.words(selection, code) if protocol.words else {}),
+    }
+
+
+def _shots(
+    protocol: Protocol, benchmark: Benchmark, selection: Selection, codes: Sequence[str]
+) -> Callable[[Problem], Sequence[Problem]]:
+    count, exemplars = protocol.shots, protocol.exemplars or benchmark.exemplars
+    if not count:
+        return lambda _: ()
+    pools = {code: exemplars(selection, code) if exemplars else () for code in codes}
+    if count > (most := min(protocol.most_shots or count, *map(len, pools.values()))):
+        raise InputError(f"{benchmark.name} takes a few_shot_num of at most {most}, not {count}.")
+    if protocol.draw == "first":
+        return lambda problem: pools[problem.language][:count]
+    # Every problem draws in its turn, so that a limit changes no problem's shots.
+    dice = {code: random.Random(_DRAW_SEED) for code in codes}
+    drawn = {
+        problem.id: dice[problem.language].sample(pools[problem.language], count)
+        for problem in benchmark.read(selection)
+        if problem.language in pools
+    }
+    return lambda problem: drawn[problem.id]
+
+
+def _posed(
+    protocol: Protocol, problem: Problem, shots: Sequence[Problem], fields: Mapping[str, str]
+) -> Posed:
+    def filled(texts: Texts, **values: str) -> str:
+        text = texts if isinstance(texts, str) else texts.get(problem.language) or texts["default"]
+        return text.format(**fields, **values)
+
+    pairs = [
+        (
+            filled(protocol.shot_question or protocol.prompt, question=shot.question, fewshot=""),
+            filled(protocol.shot_answer, solution=shot.solution or shot.answer, answer=shot.answer),
+        )
+        for shot in shots
+    ]
+    in_text = [] if protocol.form == "turns" else pairs
+    fewshot = "\n\n".join([question + answer for question, answer in in_text])
+    text = filled(protocol.lead, fewshot=fewshot) if in_text else ""
+    text += filled(protocol.prompt, question=problem.question, fewshot=fewshot)
+    if protocol.form == "completion":
+        turns = [(RAW, f"{protocol.system}\n\n{text}" if protocol.system else text)]
+    else:
+        turns = [("system", protocol.system)] if protocol.system else []
+        for question, answer in () if in_text else pairs:
+            turns += [("user", question), ("assistant", answer.lstrip())]
+        turns.append(("user", text))
+    return Posed(
+        [{"role": role, "content": content} for role, content in turns],
+        tuple(map(filled, protocol.stop)),
+        protocol.scoring and filled(protocol.scoring),
+    )
