@@ -1,4 +1,5 @@
 import os
+from contextlib import ExitStack
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -6,6 +7,7 @@ import pytest
 
 from support import absent
 from support.endpoint import ScriptedEndpoint
+from support.website import serving_files
 
 # Nothing that the tests run may report home or look for updates.
 os.environ.update(
@@ -59,6 +61,14 @@ def endpoint():
     yield start
     for each in started:
         each.close()
+
+
+@pytest.fixture
+def website(monkeypatch, tmp_path):
+    """Serves a dictionary of files on loopback. Downloads go to a cache of the test's own."""
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
+    with ExitStack() as sites:
+        yield lambda files: sites.enter_context(serving_files(files))
 
 
 @pytest.fixture

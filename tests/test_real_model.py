@@ -83,3 +83,15 @@ def test_through_transformers_serve(data_dir):
         assert served == replies(api_url=server.url, stream=True) == replies()
         with pytest.raises(InputError, match="--model"):
             replies(api_url=server.url, model="wrong")
+
+
+def test_shared_prefixes_and_early_endings_change_no_greedy_reply(data_dir):
+    task = TASK | {"protocol": "native-cot", "limit": 4}
+    task |= {"dataset_args": {"mgsm": {"subset_list": ["en"], "few_shot_num": 2}}}
+    task |= {"generation_config": {"max_tokens": 30, "stop_seqs": ["."]}}
+    together, alone = (
+        {r["problem"]: r["reply"] for r in records(run_task(task | size)["mgsm"].folder)}
+        for size in ({}, {"eval_batch_size": 1})
+    )
+    assert together == alone
+    assert len(set(map(len, together.values()))) > 2

@@ -46,6 +46,7 @@ class Row:
     number: int
     cells: dict[str, Any]
     """By role."""
+    names_its_language: bool = False
 
     @property
     def where(self) -> str:
@@ -148,7 +149,8 @@ def _rows(
         if header not in roles:
             place = f"{path}, row {number}" if roles else str(path)
             roles[header] = assign_roles(place, header, needed, mapping)
-        yield Row(path, number, {role: cells[column] for role, column in roles[header].items()})
+        by_role = {role: cells[column] for role, column in roles[header].items()}
+        yield Row(path, number, by_role, "language" in by_role)
 
 
 def _written_golds(

@@ -184,8 +184,13 @@ class _Defined:
             for row in whole_rows(path, layout):
                 if "{language}" in pattern or len(self._spelt) == 1:
                     yield row
-                elif "language" not in row.cells or row.text("language") == code:
-                    yield row  # One file holds all the languages.
+                elif not row.names_its_language:
+                    raise InputError(
+                        f"{path} has no language column, and {self._path} lists several languages. "
+                        "Add the column, or put {language} in files."
+                    )
+                elif row.text("language") == code:
+                    yield row
 
     def _read(self, selection: Selection) -> list[Problem]:
         given, problems = self._definition, []
