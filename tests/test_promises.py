@@ -30,7 +30,7 @@ NAMES = {
 PARAMETERS = {
     mathglot.check: "gold response * lang integer strict question",
     mathglot.load: "name * languages levels split seed size data_dir columns decimal "
-    "encoding language",
+    "encoding language skip_empty",
     mathglot.run_task: "task_cfg *",
     rewards.trl_reward: "prompts completions completion_ids * columns",
     rewards.compute_score: "data_source solution_str ground_truth extra_info *",
@@ -53,17 +53,18 @@ SETTINGS = {
     "presence_penalty repetition_penalty reasoning_effort extra_body extra_headers stream timeout "
     "retries retry_interval",
     DatasetArgs: "subset_list levels split few_shot_num system_prompt prompt_template "
-    "few_shot_prompt_template local_path seed size columns decimal encoding language protocol",
+    "few_shot_prompt_template local_path seed size columns decimal encoding language protocol "
+    "skip_empty",
 }
 
-TABLE = "columns decimal encoding lang"
+TABLE = "columns decimal encoding lang skip-empty"
 CHOICE = "languages levels data-dir seed"
 FLAGS = {
     "": "version",
     "eval": "config model model-id api-url api-key eval-type generation-config eval-batch-size "
     "request-rate stream no-stream timeout datasets dataset-args limit repeats answer-via grader "
     f"work-dir no-timestamp use-cache rerun-review dry-run protocol {CHOICE} {TABLE}",
-    "score": f"grader work-dir no-timestamp model-id ray {TABLE}",
+    "score": f"grader work-dir no-timestamp model-id ray data-dir problems {TABLE}",
     "report": "format output",
     "serve": "train-size grader host port api-key no-auth max-episodes idle-timeout episode-log "
     f"redis workers {CHOICE} {TABLE}",

@@ -86,7 +86,8 @@ def test_borrowed_wording_is_read_and_never_run(data_dir, wording):
     )
     wording(
         published,
-        "LANG_TO_INSTRUCTIONS = {'de': 'Los:\\n\\n{input}'}\nLANG_TO_ANSWER_PREFIX = {'de': 'Zahl'}",
+        "LANG_TO_INSTRUCTIONS = {'de': 'Los:\\n\\n{input}'}\n"
+        "LANG_TO_ANSWER_PREFIX = {'de': 'Zahl'}",
     )
     question = load("polymath", languages="de")[0].question
     for protocol, request in {"paper": "Box {}.", "forcing-en": "Box {}. Englisch!"}.items():

@@ -75,6 +75,8 @@ def test_german_excel(encoding, newline, above):
         ("У Маши было пять яблок, и она купила ещё три. Сколько яблок стало у Маши?", "cp1251"),
         ("太郎さんはりんごを五個持っています。あと三個買うと、全部で何個になりますか。", "cp932"),
         ("小明有五个苹果，他又买了三个。现在他一共有多少个苹果？", "gb18030"),
+        ("Сколько яблок у Маши?", "cp1251"),
+        ("小明有几个苹果？", "gb18030"),
         ("Jürgen kauft fünf Äpfel für Großmutter. Wie viele sind übrig?", "mac_roman"),
     ],
 )
@@ -108,6 +110,38 @@ def test_a_script_s_tsv_has_no_quoting():
     assert read(saved('question\tanswer\n"Two" plus two?\t4', "t.tsv"))[0][0] == '"Two" plus two?'
 
 
+def test_quotes_on_two_rows_of_a_tsv_do_not_merge_them():
+    questions = ['"Two plus two?', 'Double 12"']
+    text = "question\tanswer\n" + "".join(f"{question}\t4\n" for question in questions)
+    assert [row[0] for row in read(saved(text, "t.tsv"))] == questions
+
+
+@pytest.mark.parametrize("delimiter", [",", ";", "\t"])
+def test_a_space_after_a_closing_quote(delimiter):
+    question = f'Say "hi" {delimiter}\nand "bye"'
+    quoted = question.replace('"', '""')
+    text = f'question{delimiter}answer\n"{quoted}" {delimiter}"4" \n'
+    assert read(saved(text)) == [(question, "4", "en")]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
+def test_a_first_accent_that_comes_late(encoding):
+    question = "Jürgen kauft fünf Äpfel für Großmutter. Wie viele sind übrig?"
+    text = "question,answer\n" + "What is two plus two?,4\n" * 20_000 + f"{question},8"
+    assert read(saved(text.encode(encoding)))[-1][0] == question
+
+
+def test_a_late_byte_that_is_not_utf_8_is_named_by_its_line():
+    text = "question,answer\n" + "Äpfel für Bären?,4\n" * 20_000
+    with pytest.raises(InputError, match="line 20002: not valid utf-8"):
+        read(saved(text.encode() + b"\xff,2"))
+
+
+def test_whole_thousands_show_what_a_comma_is():
+    text = "question\tanswer\tlang\nq\t18\tde\nr\t2,125\tde\ns\t276,000\tde"
+    assert [row[1] for row in read(saved(text, "t.tsv"))] == ["18", "2,125", "276,000"]
+
+
 def test_columns_can_be_mapped():
     path = saved("Aufgabe;Lösung\nZwei mal zwei?;4")
     assert load(path, columns={"question": "aufgabe", "gold": "Lösung"})[0].answer == "4"
@@ -138,11 +172,6 @@ def test_the_user_settles_an_ambiguous_mark(mark, gold):
         ("t.csv", "question,answer,answer\nq,1,2", "two columns are named"),
         ("t.csv", "Frage;Zahl\nq;1", "Its columns are 'Frage', 'Zahl'. Say which with --columns"),
         ("t.csv", "id,question,answer\n1,q,1\n1,r,2", "row 3: an earlier row has the id"),
-        (
-            "t.csv",
-            "question,answer\nÄpfel für Bär,1\n".encode() + b"\xff,2",
-            "line 3: neither UTF-8",
-        ),
         ("t.csv", "", "has no rows"),
         ("t.csv", "Test, Mai\nFrage;Zahl\nq;1,5", "Its columns are 'Frage', 'Zahl'"),
         ("t.csv", "question;answer\nq;1,5\nr;2.5", "row 3: the gold '2.5' has a decimal point"),

@@ -37,12 +37,14 @@ def load(
     decimal: DecimalMark | None = None,
     encoding: str | None = None,
     language: str | None = None,
+    skip_empty: bool = False,
 ) -> Sequence[Problem]:
     """The problems of a benchmark, or of a table, a folder or a TOML file of your own.
 
     `seed` and `size` (problems per language) apply to `fresh`, whose problems are made on
-    demand. The last four describe a table: `columns` maps roles such as "question" to its column
-    names, `decimal` is "point" or "comma", and `language` stands in for a language column.
+    demand. The last five describe a table: `columns` maps roles such as "question" to its column
+    names, `decimal` is "point" or "comma", `language` stands in for a language column, and
+    `skip_empty` leaves out rows that have no gold.
     """
     benchmark = lookup(os.fspath(name))
     selection = Selection(
@@ -52,7 +54,7 @@ def load(
         seed=seed,
         size=size,
         data_dir=Path(data_dir) if data_dir else None,
-        layout=Layout(columns or {}, decimal, encoding, language),
+        layout=Layout(columns or {}, decimal, encoding, language, skip_empty),
     )
     return benchmark.problems(benchmark.select(selection))
 

@@ -1,8 +1,9 @@
 """A user's own problems, from a table."""
 
 import hashlib
+import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import cache, partial
 from pathlib import Path
@@ -11,10 +12,15 @@ from mathglot.benchmarks.benchmark import Benchmark
 from mathglot.benchmarks.problem import Problem
 from mathglot.benchmarks.protocols import EVALSCOPE, NATIVE
 from mathglot.benchmarks.selection import Selection
-from mathglot.checker.gold import marked_gold
+from mathglot.checker.gold import gold_of, marked_gold
 from mathglot.errors import InputError
+from mathglot.files.cells import MISSING
+from mathglot.files.remarks import remark
 from mathglot.files.tables import Layout, Row, read_table
 from mathglot.languages import languages
+
+_PROSE = re.compile(r"(?<![\\\w{])[^\W\d]{2,} [^\W\d]{2,} [^\W\d]{2,}|\n")
+_MOST_LISTED = 100
 
 
 def from_file(path: Path, name: str) -> Benchmark:
@@ -23,8 +29,9 @@ def from_file(path: Path, name: str) -> Benchmark:
         title=name,
         read=partial(_read, path),
         languages=(),
+        splits=("test", "train"),  # Only its owner knows which it is, so it serves as either.
         protocols=(NATIVE, EVALSCOPE),
-        options=frozenset({"columns", "decimal", "encoding", "language"}),
+        options=frozenset({"columns", "decimal", "encoding", "language", "skip_empty"}),
     )
 
 
@@ -33,9 +40,8 @@ def problem_from(row: Row, place: str = "") -> Problem:
 
     `place` tells shards apart whose files have the same name.
     """
-    question, language = row.text("question").strip(), row.text("language")
-    written = row.text("answer")
-    gold = marked_gold(written)
+    question, language, written = question_in(row), row.text("language"), row.text("answer")
+    gold = gold_in(row)
     # Without an id, one made from the content lets two files be compared in any order.
     content = f"{question}\n{written}" if question else f"{place or row.path.name}\n{row.number}"
     digest = hashlib.sha256(content.encode(errors="replace")).hexdigest()[:12]
@@ -59,18 +65,72 @@ def _yes() -> frozenset[str]:
     return frozenset({"1", "1.0", "true", *map(str.casefold, words)})
 
 
-def whole_rows(path: Path, layout: Layout) -> Iterator[Row]:
+def question_in(row: Row) -> str:
+    """With its story, where that has a column of its own, as in SVAMP and ASDiv."""
+    question, story = row.text("question").strip(), row.cells.get("story")
+    if question and isinstance(story, str) and story.strip() not in question:
+        return f"{story.strip()} {question}"
+    return question
+
+
+def gold_in(row: Row) -> str:
+    """Empty if the row has none."""
+    written = row.text("answer")
+    if MISSING.fullmatch(written):
+        return ""
+    if row.columns.get("answer", "").lower() != "solution":
+        return marked_gold(written)
+    gold = gold_of(written)
+    return "" if gold == written and _PROSE.search(gold) else gold
+
+
+def with_golds(rows: Iterable[Row], layout: Layout, *, as_problems: bool) -> Iterator[Row]:
+    """Refuses a row that lacks what it needs or, if the user has said so, skips it.
+
+    A saved reply needs no question, and one whose gold is plainly empty is scored as `bad_gold`.
+    """
+    skipped, name = [], ""
+    for row in rows:
+        written = row.text("answer")
+        if as_problems and not row.text("question").strip():
+            fault = "the question is empty"
+        elif gold_in(row) or not (written or as_problems or layout.skip_empty):
+            yield row
+            continue
+        elif MISSING.fullmatch(written):
+            fault = f"the gold {written!r} marks a missing value (write a formula as $n/a$)"
+        else:
+            fault = "the solution has no box or #### line" if written else "the answer is empty"
+        if not layout.skip_empty:
+            raise InputError(
+                f"{row.where}: {fault}. Mend the row, or skip such rows with --skip-empty."
+            )
+        skipped.append(str(row.number))
+        name = row.path.name
+    if skipped:
+        more = f" and {len(skipped) - _MOST_LISTED:,} more" * (len(skipped) > _MOST_LISTED)
+        remark(
+            f"{name}: skipped {len(skipped):,} without a question or a gold, "
+            f"in row{'s' * (len(skipped) > 1)} {', '.join(skipped[:_MOST_LISTED])}{more}."
+        )
+
+
+def _whole_rows(path: Path, layout: Layout) -> Iterator[Row]:
     """Each with a question and a gold."""
-    for row in read_table(path, ["question", "answer"], layout):
-        for role in (role for role in ("question", "answer") if not row.text(role).strip()):
-            raise InputError(f"{row.where}: the {role} is empty. Fill it in or remove the row.")
+    rows = read_table(path, ["question", "answer"], layout, detect_language=True)
+    for place, row in enumerate(with_golds(rows, layout, as_problems=True)):
+        if not place and row.cells.get("options"):
+            remark(
+                f"{path.name}: the column {row.columns['options']!r} is not shown to the model. "
+                "If the golds are its letters, put the options into the questions."
+            )
         yield row
 
 
 def _read(path: Path, selection: Selection) -> list[Problem]:
     problems = []
     uses: Counter[str] = Counter()
-    for row in whole_rows(path, selection.layout):
+    for row in _whole_rows(path, selection.layout):
         problem = problem_from(row)
         uses[problem.id] += 1
         if uses[problem.id] > 1 and row.text("id"):

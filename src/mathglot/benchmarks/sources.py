@@ -66,6 +66,17 @@ def locate(source: Source, selection: Selection) -> Path:
     return root if not folder.is_dir() and source.loose and any(root.glob(source.loose)) else folder
 
 
+def at_hand(source: Source, data_dir: Path | None) -> Path | None:
+    """The folder that holds some of the files already, if there is one. Nothing is downloaded."""
+    if source.folder or data_folder(data_dir):
+        folder: Path | None = locate(source, Selection(data_dir=data_dir))
+    elif source.repository:
+        folder = hub.cached(source.repository, source.patterns or list(source.files))
+    else:
+        folder = pinned.cache_folder() / _place_in_cache(source)
+    return folder if folder and folder.is_dir() else None
+
+
 def origin(source: Source, selection: Selection) -> str:
     """What a result calls its data."""
     if selection.location:
@@ -94,7 +105,7 @@ def fetch(source: Source, languages: Sequence[str] = (), repository: str | None 
     try:
         if repository := repository or source.repository:
             return hub.snapshot(repository, source.patterns or list(source.files), needed)
-        place = Path(hashlib.sha256(str(source.url).encode()).hexdigest()[:16], source.name)
+        place = _place_in_cache(source)
         for name in needed:
             pinned.fetch(f"{source.url}/{quote(name)}", source.sha256[name], place / name)
         return pinned.cache_folder() / place
@@ -104,6 +115,10 @@ def fetch(source: Source, languages: Sequence[str] = (), repository: str | None 
             f"Could not get {what} ({error}). {_instructions(source, f'DIR/{source.name}')} "
             "Then pass --data-dir DIR, or set MATHGLOT_DATA=DIR."
         ) from None
+
+
+def _place_in_cache(source: Source) -> Path:
+    return Path(hashlib.sha256(str(source.url).encode()).hexdigest()[:16], source.name)
 
 
 def _instructions(source: Source, folder: str) -> str:

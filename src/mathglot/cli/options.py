@@ -83,7 +83,12 @@ def add_layout(parser: ArgumentParser) -> None:
     )
     group.add_argument("--encoding", metavar="NAME", help="such as cp1252 (default: detected)")
     group.add_argument(
-        "--lang", metavar="LANG", help="its language, if it has no column for that (default: en)"
+        "--lang",
+        metavar="LANG",
+        help="its language, if it has no column for that (default: detected)",
+    )
+    group.add_argument(
+        "--skip-empty", action="store_true", help="leave out and list rows that have no gold"
     )
 
 
@@ -91,4 +96,5 @@ def layout(args: Namespace) -> "Layout":
     from mathglot.files.columns import mapping_from
     from mathglot.files.tables import Layout
 
-    return Layout(mapping_from(args.columns or []), args.decimal, args.encoding, args.lang)
+    columns = mapping_from(args.columns or [])
+    return Layout(columns, args.decimal, args.encoding, args.lang, args.skip_empty)

@@ -11,9 +11,13 @@ def configure(parser: ArgumentParser) -> None:
         "source",
         type=Path,
         metavar="FILE|FOLDER",
-        help="a run of mathglot, EvalScope, lm-eval or PolyMath's scripts, a table of golds and "
-        "replies, or a folder of such tables",
+        help="a run of mathglot, EvalScope, lm-eval, Inspect, lighteval or PolyMath's scripts, a "
+        "table of golds and replies, or a folder of such tables",
     )
+    parser.add_argument(
+        "--problems", metavar="NAME|FILE", help="where the golds are, if the replies have none"
+    )
+    options.add_data_dir(parser)
     options.add_grader(parser)
     options.add_work_dir(parser)
     parser.add_argument("--model-id", metavar="NAME", help="the model's name in reports")
@@ -33,5 +37,7 @@ def run(args: Namespace) -> int:
         layout=options.layout(args),
         model=args.model_id,
         ray=args.ray,
+        data_dir=Path(args.data_dir) if args.data_dir else None,
+        problems=args.problems,
     )
     return 0 if score(task).complete else 1

@@ -49,6 +49,7 @@ class DatasetArgs(BaseModel):
     decimal: Literal["point", "comma"] | None = None
     encoding: str | None = None
     language: str | None = None
+    skip_empty: bool | None = None
 
     @model_validator(mode="before")
     @classmethod

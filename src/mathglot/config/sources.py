@@ -60,7 +60,8 @@ def with_layout(config: TaskConfig, layout: Mapping[str, Any]) -> TaskConfig:
         name: each.name for name in config.datasets if "columns" in (each := lookup(name)).options
     }
     if not files:
-        raise InputError(f"--{next(iter(layout))} is for a table of your own, and none is named.")
+        flag = next(iter(layout)).replace("_", "-")
+        raise InputError(f"--{flag} is for a table of your own, and none is named.")
     keys = (name if name in config.dataset_args else path for path, name in files.items())
     return overlaid(config, TaskConfig(dataset_args={key: dict(layout) for key in keys}))
 

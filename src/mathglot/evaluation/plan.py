@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import logging
 import math
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence, Sized
@@ -19,9 +20,12 @@ from mathglot.config.dataset_args import COMMON, DatasetArgs
 from mathglot.config.task import TaskConfig
 from mathglot.errors import InputError
 from mathglot.evaluation.protocol_choice import protocol_for
+from mathglot.files.remarks import keeping
 from mathglot.languages import language_code
 from mathglot.models.completion import Request
 from mathglot.records.manifest import Part
+
+log = logging.getLogger(__name__)
 
 _MOST_GENERATED = 1_000_000
 _ONLY_SUBSET = ("main", "default")  # EvalScope's names where a benchmark has one subset.
@@ -111,7 +115,10 @@ def _section(
     named = [_subset(benchmark, name) for name in args.subset_list if name not in _ONLY_SUBSET]
     selection = _refined(benchmark, wanted, args, [code for code, _ in named])
     subsets: dict[str, list[Problem]] = defaultdict(list)
-    available = benchmark.problems(selection)
+    with keeping() as remarks:
+        available = benchmark.problems(selection)
+    for text in remarks:  # Said now too, before any request is paid for.
+        log.warning("Warning: %s", text)
     # Generated problems are made only as they are taken, and there may be billions of them.
     most = _most_generated(available, selection, config) if "size" in benchmark.options else None
     for problem in available:
@@ -132,7 +139,7 @@ def _section(
     codes = list(dict.fromkeys(problem.language for problem in problems))
     protocol, label = protocol_for(benchmark, codes, args, config)
     held = len(available) if most else sum(map(len, subsets.values()))
-    notes = benchmark.shortfall(selection, held, len(subsets))
+    notes = [*remarks, *benchmark.shortfall(selection, held, len(subsets))]
     if len(problems) < held:
         notes.append(f"The limit keeps {len(problems):,} of {held:,} problems.")
     data = origin(benchmark.source, selection) if benchmark.source else benchmark.name
@@ -174,9 +181,7 @@ def _refined(
                 f"{what}. Give them in one place."
             )
     given = args.model_dump(exclude_none=True)
-    layout = {
-        key: given[key] for key in ("columns", "decimal", "encoding", "language") if key in given
-    }
+    layout = {key: given[key] for key in vars(wanted.layout) if key in given}
     refined = replace(
         wanted,
         **{key: given[key] for key in ("split", "seed", "size") if key in given},

@@ -5,6 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from mathglot.benchmarks import lookup
 from mathglot.config.sources import given, overlaid
 from mathglot.config.task import TaskConfig
 from mathglot.errors import InputError
@@ -26,15 +27,28 @@ _SHAPING = ("protocol", "datasets", "languages", "levels", "dataset_args", "data
 
 def with_stored_settings(config: TaskConfig) -> TaskConfig:
     """`use_cache` takes the run's settings for all that is not given, unless a whole task is."""
-    if not config.use_cache or (config.model and config.datasets):
+    if not config.use_cache:
         return config
-    stored = read_manifest(Path(config.use_cache).expanduser()).settings
-    config = overlaid(TaskConfig(**stored), config)
+    old = read_manifest(Path(config.use_cache).expanduser())
+    if not (config.model and config.datasets):
+        config = overlaid(TaskConfig(**old.settings), config)
     for name in (name for name, value in given(config).items() if HIDDEN in str(value)):
         raise InputError(
             f"The run's {name} may have held a secret, and is not stored whole. Give it again."
         )
-    return config
+    return _in_english(config, old)
+
+
+def _in_english(config: TaskConfig, old: Manifest) -> TaskConfig:
+    """A run from before languages were detected, which has no `data`, took a table for English."""
+    tables = {
+        each.name if each.name in config.dataset_args else path: {"language": "en"}
+        for path in config.datasets
+        if "language" in (each := lookup(path)).options
+        and each.name in old.benchmarks
+        and old.benchmarks[each.name].data is None
+    }
+    return overlaid(TaskConfig(dataset_args=tables), config) if tables else config
 
 
 def changes(old: Manifest, new: Manifest) -> list[str]:

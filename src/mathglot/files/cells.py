@@ -41,8 +41,8 @@ _GOLD_DAMAGE = _DAMAGE | {
         "may be an accountant's negative number or zero. "
         "Write it as a plain number, with any minus sign in front."
     ),
-    re.compile(r"(?i)nan|n/a"): "marks a missing value. Fill it in, or put a formula in $...$.",
 }
+MISSING = re.compile(r"(?i)nan|n/a")
 _TOTAL = re.compile(
     r"(grand |sub)?totals?|sum|average|mean|(gesamt|zwischen)?summe|gesamt(ergebnis)?|insgesamt"
     r"|ergebnis|mittelwert|durchschnitt|totale|somme|suma|итого|всего|合计|总计|合計|합계"

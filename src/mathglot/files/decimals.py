@@ -1,13 +1,11 @@
 """Undoing what a spreadsheet's locale did to numbers. `check` reads golds with a decimal point."""
 
-import logging
 import re
 from collections.abc import Iterable
 from typing import Literal
 
 from mathglot.errors import InputError
-
-log = logging.getLogger(__name__)
+from mathglot.files.remarks import remark
 
 DecimalMark = Literal["point", "comma"]
 
@@ -32,10 +30,14 @@ def decimal_mark(golds: Iterable[tuple[str, str, bool]], delimiter: str | None) 
     Each comes after its place, and before whether its origin suggests a decimal comma.
     """
     seen: dict[str, str] = {}
+    has_whole = False
     for where, gold, suspect in golds:
+        has_whole = has_whole or gold.isdecimal()
         if number := _NUMBER.fullmatch(gold):
             if _EITHER.fullmatch(number[2]):
                 kinds = ["either"] if suspect else []
+                if number[2].endswith(",000"):
+                    kinds.append("thousands")
             else:
                 kinds = [mark for mark, shape in _SHAPES.items() if shape.fullmatch(number[2])]
             for kind in kinds:
@@ -44,9 +46,10 @@ def decimal_mark(golds: Iterable[tuple[str, str, bool]], delimiter: str | None) 
         other = f"{seen['point']} has a decimal point. " if "point" in seen else ""
         raise InputError(f"{seen['comma']} may have a decimal comma or be a list. {other}{_CHOOSE}")
     if "comma" in seen:
-        log.warning("%s and its like were read with a decimal comma.", seen["comma"])
+        remark(f"{seen['comma']} and its like were read with a decimal comma.")
         return "comma"
-    if "either" in seen and "point" not in seen:
+    # A column that has 18 does not write 276 as 276,000.
+    if "either" in seen and "point" not in seen and not (has_whole and "thousands" in seen):
         raise InputError(f"{seen['either']} may be a decimal or thousands. {_CHOOSE}")
     return "point"
 

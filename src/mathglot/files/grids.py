@@ -2,6 +2,7 @@
 
 import csv
 import itertools
+import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
@@ -11,6 +12,7 @@ from mathglot.files.objects import Objects
 from mathglot.files.text import MAX_LINE, read_lines
 
 TITLE_ROWS = 50
+_WORD = re.compile(r"(?<![\\\w])[^\W\d_]{3}")
 
 Grid = Iterable[tuple[int, Sequence[Any]]]
 Recognise = Callable[[Sequence[Any]], int]
@@ -30,23 +32,21 @@ def delimiter_of(path: Path, encoding: str, recognise: Recognise) -> str:
 
 def delimited(path: Path, encoding: str, delimiter: str) -> Grid:
     csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE))
+    # Inside a cell, quotes come in pairs. So an odd number of them closes it.
+    padded = re.compile(rf'"(?<!"")((?:"")*+) +(?={re.escape(delimiter)}|$)')
 
     def rows(quoting: Any) -> Iterator[list[str]]:
+        lines = read_lines(path, encoding)
         return csv.reader(
-            read_lines(path, encoding),
+            lines if quoting == csv.QUOTE_NONE else (padded.sub(r'"\1', line) for line in lines),
             delimiter=delimiter,
             quoting=quoting,
             strict=True,
             skipinitialspace=True,
         )
 
-    quoting: int = csv.QUOTE_MINIMAL
-    if delimiter == "\t":
-        # Spreadsheets quote the cells of a TSV file. Scripts mostly do not.
-        try:
-            sum(1 for _ in rows(quoting))
-        except csv.Error:
-            quoting = csv.QUOTE_NONE
+    is_bare = delimiter == "\t" and not _quotes_cells(rows(csv.QUOTE_MINIMAL))
+    quoting = csv.QUOTE_NONE if is_bare else csv.QUOTE_MINIMAL
     number = 0
     try:
         for number, cells in enumerate(rows(quoting), 1):
@@ -56,6 +56,23 @@ def delimited(path: Path, encoding: str, delimiter: str) -> Grid:
             f"{path}, row {number + 1}: broken quoting ({error}). "
             'Put the cell in "quotes", and double each quote inside it.'
         ) from None
+
+
+def _quotes_cells(rows: Iterable[list[str]]) -> bool:
+    """Whether a TSV file's quotes enclose cells, as a spreadsheet's do. A script's are just text.
+
+    A script's file gives itself away by quotes that do not pair up, or by a "cell" that swallows
+    whole rows, as when one row opens with a quote and the next has 12".
+    """
+    try:
+        for cells in rows:
+            row = "\t".join(cells)
+            tabs = {line.count("\t") for line in row.split("\n")}
+            if "\n" in row and '"' not in row and tabs == {len(cells) - 1} != {0}:
+                return False
+    except csv.Error:
+        return False
+    return True
 
 
 def under_header(grid: Grid, path: Path, recognise: Recognise) -> Objects:
@@ -68,6 +85,8 @@ def under_header(grid: Grid, path: Path, recognise: Recognise) -> Objects:
     fits = [(recognise(cells), sum(cell != "" for cell in cells) > 1) for _, cells in top]
     start = fits.index(max(fits))
     header = [str(cell).strip() for cell in top[start][1]]
+    if not fits[start][0] and _is_a_problem(header):
+        top.insert(start, (0, header := ["question", "answer"]))
     for name in header:
         if header.count(name) > 1 and recognise([name]):
             raise InputError(f"{path}, row {top[start][0]}: two columns are named {name!r}.")
@@ -80,3 +99,10 @@ def under_header(grid: Grid, path: Path, recognise: Recognise) -> Objects:
                 "Quote cells that hold the delimiter, or name the extra column."
             )
         yield number, dict(itertools.zip_longest(header, cells[: len(header)], fillvalue=""))
+
+
+def _is_a_problem(cells: Sequence[str]) -> bool:
+    """A question and its gold, where column names would be, as in Google's MGSM files."""
+    question, gold = (*filter(None, cells), "", "")[:2]
+    is_pair = list(filter(None, cells)) == list(cells[:2]) and len(question) > len(gold)
+    return is_pair and any(map(str.isdigit, gold)) and not _WORD.search(gold)

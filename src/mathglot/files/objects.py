@@ -7,6 +7,7 @@ from typing import Any
 
 from mathglot.errors import InputError
 from mathglot.files.cells import Number
+from mathglot.files.chats import is_chat
 from mathglot.files.text import encoding_of, read_lines
 
 MAX_JSON_BYTES = 256 * 2**20
@@ -34,17 +35,23 @@ def json_document(path: Path, encoding: str | None = None) -> Objects:
     if _is_json_lines(path, encoding):
         yield from json_lines(path, encoding)
         return
+    document = whole_json(path, encoding)
+    if isinstance(document, dict):
+        tables = [v for v in document.values() if isinstance(v, list) and v and type(v[0]) is dict]
+        if document and all(key.isdecimal() for key in document):  # As OpenCompass numbers them.
+            tables = [list(document.values())]
+        document = tables[0] if len(tables) == 1 else [document]
+    for number, row in enumerate(document if isinstance(document, list) else [document], 1):
+        yield number, _object(row, path, number)
+
+
+def whole_json(path: Path, encoding: str) -> Any:
     if path.stat().st_size > MAX_JSON_BYTES:
         raise InputError(
             f"{path} is over the limit of {MAX_JSON_BYTES >> 20} MiB for one JSON document. "
             "Save it as JSON Lines, which can be any size."
         )
-    document = _decode("".join(read_lines(path, encoding)), path, 1)
-    if isinstance(document, dict):
-        tables = [v for v in document.values() if isinstance(v, list) and v and type(v[0]) is dict]
-        document = tables[0] if len(tables) == 1 else [document]
-    for number, row in enumerate(document if isinstance(document, list) else [document], 1):
-        yield number, _object(row, path, number)
+    return _decode("".join(read_lines(path, encoding)), path, 1)
 
 
 def columnar(path: Path) -> Objects:
@@ -111,6 +118,8 @@ def _decode(text: str, path: Path, first_line: int) -> Any:
 
 
 def _object(row: Any, path: Path, number: int) -> dict[str, Any]:
+    if is_chat(row):  # Open-Reasoner-Zero's rows, whose last turn holds the gold.
+        return {"messages": row, **row[-1]}
     if not isinstance(row, dict):
         raise InputError(
             f'{path}, row {number}: expected an object such as {{"question": ..., "answer": ...}}.'

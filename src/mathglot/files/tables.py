@@ -1,20 +1,18 @@
 """The one reader of users' tables: any format in, rows with known roles out."""
 
-import logging
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache, partial
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
 from mathglot.errors import InputError
-from mathglot.files import decimals, grids, objects, workbooks
+from mathglot.files import chats, decimals, grids, locales, objects, workbooks
 from mathglot.files.cells import Lost, Number, refuse_if_lost, refuse_if_mangled, refuse_if_total
-from mathglot.files.columns import assign_roles, count_known
-from mathglot.files.locales import has_decimal_comma, standard_language
+from mathglot.files.columns import Roles, assign_roles, count_known
+from mathglot.files.locales import has_decimal_comma
 from mathglot.files.text import encoding_of
-
-log = logging.getLogger(__name__)
 
 _JSON = {
     ".jsonl": objects.json_lines,
@@ -37,7 +35,9 @@ class Layout:
     decimal: decimals.DecimalMark | None = None
     encoding: str | None = None
     language: str | None = None
-    """For a table without a language column. English by default."""
+    """For a table without a language column."""
+    skip_empty: bool = False
+    """Leave out rows that have no question or no gold, and list them."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,7 +46,8 @@ class Row:
     number: int
     cells: dict[str, Any]
     """By role."""
-    names_its_language: bool = False
+    columns: Mapping[str, str]
+    """The name of the column that plays each role."""
 
     @property
     def where(self) -> str:
@@ -55,14 +56,14 @@ class Row:
     def text(self, role: str) -> str:
         """The cell as text, empty if the table has none."""
         value = self.cells.get(role)
-        if role == "question" and isinstance(value, list) and value and type(value[-1]) is dict:
-            value = value[-1].get("content")  # A chat prompt.
-        if isinstance(value, list) and len(value) == 1:
-            value = value[0]
-        if isinstance(value, list | dict | bytes):
-            raise InputError(f"{self.where}: the {role} is a {type(value).__name__}, not text.")
         if type(value) is str:
             return value
+        if role == "question" and chats.is_chat(value):
+            return chats.asked(value)
+        while isinstance(value, list | dict) and len(value) == 1:
+            (value,) = value.values() if isinstance(value, dict) else value
+        if isinstance(value, list | dict | bytes):
+            raise InputError(f"{self.where}: the {role} is a {type(value).__name__}, not text.")
         if role in _GRADED or isinstance(value, Lost):
             refuse_if_lost(value, self.where, _GRADED.get(role, role))
         if role == "response" and isinstance(value, Number):
@@ -80,23 +81,31 @@ class _Source:
     """Its form suggests a spreadsheet that may write decimal commas."""
 
 
-def read_table(path: Path, needed: Sequence[str], layout: Layout | None = None) -> Iterator[Row]:
-    """Every row that is not empty, with its gold and language in standard form."""
+def read_table(
+    path: Path,
+    needed: Sequence[str],
+    layout: Layout | None = None,
+    *,
+    detect_language: bool = False,
+) -> Iterator[Row]:
+    """Every row that is not empty, with its gold and language in standard form.
+
+    Rows that name no language have the layout's, or else the one that is detected, or English.
+    """
     layout = layout or Layout()
     source = _source(path, layout)
-    rows = partial(_rows, source.read, path, needed, layout.columns)
+    rows = partial(_rows, source.read, path, needed, layout)
+    default = _detected(path, rows(), layout) if detect_language else layout.language or "en"
     mark = layout.decimal
     if mark is None and source.from_spreadsheet:
         mark = decimals.decimal_mark(_written_golds(rows(), source, layout), source.delimiter)
-    standard = cache(partial(standard_language, path))
+    standard = cache(partial(locales.standard_language, path))
     first = True
     for row in rows():
         if source.from_spreadsheet:
             _refuse_damage(row, needed)
-        if first and "language" not in row.cells and not layout.language:
-            _doubt_english(path, source, mark)
         first = False
-        row.cells["language"] = standard(_language(row, layout.language or "en"))
+        row.cells["language"] = standard(_language(row, default))
         gold = row.text("answer").strip()
         if mark == "comma" and not isinstance(row.cells.get("answer"), Number):
             gold = decimals.with_decimal_point(gold)
@@ -114,7 +123,7 @@ def _source(path: Path, layout: Layout) -> _Source:
     suffix = path.suffix.lower()
     recognise = partial(count_known, mapping=layout.columns)
     if suffix in _JSON:
-        return _Source(partial(_JSON[suffix], path, layout.encoding))
+        return _Source(partial(_JSON[suffix], path, layout.encoding or encoding_of(path)))
     if suffix in _COLUMNAR:
         return _Source(partial(objects.columnar, path))
     if suffix in _WORKBOOKS:
@@ -135,22 +144,39 @@ def _source(path: Path, layout: Layout) -> _Source:
 
 
 def _rows(
-    source: Callable[[], objects.Objects],
-    path: Path,
-    needed: Sequence[str],
-    mapping: Mapping[str, str],
+    source: Callable[[], objects.Objects], path: Path, needed: Sequence[str], layout: Layout
 ) -> Iterator[Row]:
     # JSON rows may differ in their keys, so roles are found for each set of them.
-    roles: dict[tuple[str, ...], dict[str, str]] = {}
+    known: dict[tuple[str, ...], Roles] = {}
     for number, cells in source():
         if not cells:
             continue
-        header = tuple(cells)
-        if header not in roles:
-            place = f"{path}, row {number}" if roles else str(path)
-            roles[header] = assign_roles(place, header, needed, mapping)
-        by_role = {role: cells[column] for role, column in roles[header].items()}
-        yield Row(path, number, by_role, "language" in by_role)
+        where = f"{path}, row {number}"
+        if (roles := known.get(header := tuple(cells))) is None:
+            wanted = [
+                role for role in needed if role != "answer" or not (known and layout.skip_empty)
+            ]
+            roles = known[header] = assign_roles(
+                where if known else str(path), cells, wanted, layout.columns
+            )
+        yield Row(path, number, roles.cells(where, cells), roles.columns)
+
+
+def _detected(path: Path, rows: Iterator[Row], layout: Layout) -> str:
+    first = next(rows, None)
+    if first is None or "language" in first.cells:
+        return layout.language or "en"
+    if layout.language:
+        questions = [row.text("question") for row in chain([first], islice(rows, 50))]
+        locales.doubt_language(path, questions, layout.language)
+        return layout.language
+    sample = locales.thinned(chain([first], rows))
+    if "question" in first.cells:
+        return locales.language_of(
+            path, [row.text("question")[-2000:] for row in sample], "questions"
+        )
+    said = (next(chats.replies(row.cells.get("response"))).text for row in sample)
+    return locales.language_of(path, [str(text or "")[-2000:] for text in said], "replies")
 
 
 def _written_golds(
@@ -160,7 +186,7 @@ def _written_golds(
         if not isinstance(row.cells.get("answer"), Number):
             language = row.text("language") or layout.language or "en"
             suspect = source.localised or (source.delimiter != "," and has_decimal_comma(language))
-            yield row.where, row.text("answer").strip(), suspect
+            yield f"{row.path.name}, row {row.number}", row.text("answer").strip(), suspect
 
 
 def _refuse_damage(row: Row, needed: Sequence[str]) -> None:
@@ -183,15 +209,6 @@ def _settle_bare_reply(row: Row, layout: Layout) -> None:
             "read such replies like the golds with --decimal comma, or retype the reply."
         )
     row.cells["response"] = Number(decimals.with_decimal_point(reply))
-
-
-def _doubt_english(path: Path, source: _Source, mark: decimals.DecimalMark | None) -> None:
-    if mark == "comma" or source.delimiter == ";":
-        log.warning(
-            "%s has no language column, so it counts as English, where a reply's 1.250 is 1.25. "
-            "If that is wrong, give --lang or --columns language=NAME.",
-            path,
-        )
 
 
 def _language(row: Row, default: str) -> str:

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from mathglot.benchmarks import NAMES, built_in
 from mathglot.errors import InputError
+from mathglot.files.remarks import keeping
 from mathglot.files.tables import Layout
 from mathglot.grading.grader import Rule
 from mathglot.records.folder import MANIFEST, RECORDS, Run, open_run
@@ -14,7 +15,10 @@ from mathglot.records.manifest import Manifest, Part
 from mathglot.records.record import Record
 from mathglot.records.writer import RunWriter, new_folder
 from mathglot.scoring.cores import graded_on_all_cores
+from mathglot.scoring.identity import Identity, Joined
 from mathglot.scoring.importers import find_replies
+
+_MOST_REMARKS = 20
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -26,6 +30,9 @@ class Scoring:
     layout: Layout
     model: str | None = None
     ray: str | None = None
+    data_dir: Path | None = None
+    problems: str | None = None
+    """A benchmark or a table that holds the golds, where the replies come without."""
 
 
 def score(task: Scoring, on_record: Callable[[Record], None]) -> tuple[Run, Run | None]:
@@ -38,28 +45,40 @@ def score(task: Scoring, on_record: Callable[[Record], None]) -> tuple[Run, Run 
         raise InputError(
             f"{source} is the input, which is never changed. Choose another --work-dir."
         )
-    manifest, records = _again(earlier, task) if earlier else _imported(task)
+    with keeping() as remarks:
+        return _written(
+            task, on_record, *(_again(earlier, task) if earlier else _imported(task, remarks))
+        ), earlier
+
+
+def _written(
+    task: Scoring,
+    on_record: Callable[[Record], None],
+    manifest: Manifest,
+    records: Iterable[Record],
+) -> Run:
     with RunWriter(new_folder(task.work_dir, timestamp=task.timestamp), new=True) as writer:
         try:
             for record in records:
                 writer.append(record)
                 on_record(record)
             run = writer.run(manifest)
-            if not earlier:
+            if not manifest.benchmarks:
                 counts = Counter(attempt.subject.benchmark for attempt in run.attempts)
                 manifest.benchmarks = {name: _part(name, count) for name, count in counts.items()}
             if not manifest.benchmarks:
-                raise InputError(f"{source} holds no replies.")
+                raise InputError(f"{task.source} holds no replies.")
             writer.write_manifest(manifest)
         except BaseException:
             writer.discard()  # The input still has it all, and half a score would mislead.
             raise
-    return run, earlier
+    return run
 
 
 def _again(earlier: Run, task: Scoring) -> tuple[Manifest, Iterator[Record]]:
-    if task.ray:
-        raise InputError("--ray works on shards of tables. Score a run folder without it.")
+    if task.ray or task.problems:
+        flag = "--ray" if task.ray else "--problems"
+        raise InputError(f"{flag} is for tables of replies. Score a run folder without it.")
     was = earlier.manifest
     manifest = Manifest(
         model=task.model or was.model,
@@ -73,8 +92,14 @@ def _again(earlier: Run, task: Scoring) -> tuple[Manifest, Iterator[Record]]:
     return manifest, graded_on_all_cores(task.grader, earlier.records(earlier.attempts))
 
 
-def _imported(task: Scoring) -> tuple[Manifest, Iterator[Record]]:
-    saved = find_replies(task.source, task.layout)
+def _imported(task: Scoring, remarks: list[str]) -> tuple[Manifest, Iterator[Record]]:
+    saved = find_replies(task.source, task.layout, has_golds=not task.problems)
+    identity = (
+        Joined(saved, task.problems, task.data_dir)
+        if task.problems
+        else Identity(saved, task.data_dir)
+    )
+    saved = replace(saved, read=identity.read)
     if task.ray:
         from mathglot.scoring.cluster import graded_on_ray
 
@@ -85,10 +110,16 @@ def _imported(task: Scoring) -> tuple[Manifest, Iterator[Record]]:
         model=task.model or saved.model,
         grader=task.grader,
         benchmarks={},
-        notes=saved.notes,
         source=str(task.source),
     )
-    return manifest, _numbered(records, task.source)
+
+    def and_then_notes() -> Iterator[Record]:
+        yield from _numbered(records, task.source)
+        notes = [*saved.notes, *identity.still_true(remarks)]
+        more = len(notes) - _MOST_REMARKS
+        manifest.notes = notes[:_MOST_REMARKS] + [f"And {more:,} more like these."] * (more > 0)
+
+    return manifest, and_then_notes()
 
 
 def _numbered(records: Iterable[Record], source: Path) -> Iterator[Record]:

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from mathglot.errors import InputError, MathglotError, RunStoppedError
+from mathglot.files.remarks import keeping, remark
 from mathglot.grading.grader import Rule
 from mathglot.records.record import Record
 from mathglot.records.verdicts import graded
@@ -34,8 +35,10 @@ def graded_on_ray(address: str, rule: Rule, saved: Saved) -> Iterator[Record]:
 
     def grade_shard(shard: dict[str, Any]) -> Iterator[dict[str, Any]]:
         try:
-            for batch in batches(graded(shared_grader(rule), read(paths[shard["id"][0]]))):
-                yield {"outcome": [pickle.dumps(batch)]}
+            with keeping() as remarks:
+                for batch in batches(graded(shared_grader(rule), read(paths[shard["id"][0]]))):
+                    yield {"outcome": [pickle.dumps(batch)]}
+            yield {"outcome": [pickle.dumps(remarks)]}
         except MathglotError as error:  # Carried as a value, or Ray would log a traceback.
             yield {"outcome": [pickle.dumps(error)]}
 
@@ -54,7 +57,11 @@ def graded_on_ray(address: str, rule: Rule, saved: Saved) -> Iterator[Record]:
             outcome = pickle.loads(row["outcome"])
             if isinstance(outcome, MathglotError):
                 raise outcome
-            yield from outcome
+            for each in outcome:
+                if isinstance(each, Record):
+                    yield each
+                else:
+                    remark(each)
     except ray.exceptions.RayError as error:
         raise RunStoppedError(
             f"Ray failed: {str(error).strip().splitlines()[-1]} "

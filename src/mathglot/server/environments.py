@@ -68,10 +68,12 @@ def _load(benchmark: Benchmark, source: str, settings: Settings) -> Environment:
         layout=settings.layout,
     )
     selection, splits = benchmark.select(wanted, among_others=True), {}
-    for split in benchmark.splits:
+    # A user's table is read once, and served under either name.
+    for split in benchmark.splits if benchmark.languages else ["test"]:
         size = settings.train_size if split == "train" and "size" in benchmark.options else None
         splits[split] = benchmark.problems(replace(selection, split=split, size=size))
     test = splits["test"]
+    splits = {split: splits.get(split, test) for split in benchmark.splits}
     subsets = {benchmark.subset(problem) for problem in test} if benchmark.published else set()
     return Environment(
         name=benchmark.name.lower(),

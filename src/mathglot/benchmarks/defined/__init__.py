@@ -1,18 +1,17 @@
 """A benchmark that a TOML file defines. Ours lie beside this module, and a user's anywhere."""
 
-import logging
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import product
+from itertools import count, product
 from pathlib import Path
 from typing import Any, Self
 
 from pydantic import BaseModel, Field, model_validator
 
 from mathglot.benchmarks.benchmark import Benchmark
-from mathglot.benchmarks.own import whole_rows
+from mathglot.benchmarks.own import question_in, with_golds
 from mathglot.benchmarks.problem import Entry, Problem
 from mathglot.benchmarks.protocols import EVALSCOPE, NATIVE, Protocol, custom
 from mathglot.benchmarks.selection import Selection
@@ -21,10 +20,9 @@ from mathglot.checker.gold import gold_of
 from mathglot.errors import InputError
 from mathglot.files.decimals import DecimalMark
 from mathglot.files.definitions import read_toml, validated
-from mathglot.files.tables import SUFFIXES, Layout, Row
+from mathglot.files.remarks import remark
+from mathglot.files.tables import SUFFIXES, Layout, Row, read_table
 from mathglot.languages import language_code, languages
-
-log = logging.getLogger(__name__)
 
 _WHOLE = re.compile(r"(-?\d{1,3}(?:,\d{3})+|-?\d+)(?:\.0+)?")
 _PARTS_OF_A_NAME = re.compile(r"[^\W\d_]+")
@@ -52,6 +50,7 @@ class Definition(BaseModel):
     columns: dict[str, str] = {}
     decimal: DecimalMark | None = None
     encoding: str | None = None
+    skip_empty: bool = False
     integer: bool = False
     size: int | None = Field(default=None, ge=1)
     protocol: str | dict[str, Any] = "native"
@@ -130,7 +129,7 @@ class _Defined:
             source=self._source,
             published=definition.size,
             subset_for_each_level="{level}" in definition.files,
-            options=frozenset({"local_path", "columns", "decimal", "encoding"}),
+            options=frozenset({"local_path", "columns", "decimal", "encoding", "skip_empty"}),
         )
 
     def _where(self) -> Source:
@@ -172,32 +171,46 @@ class _Defined:
 
     def _rows(
         self, pattern: str, selection: Selection, code: str, level: str | None
-    ) -> Iterator[Row]:
+    ) -> Iterator[tuple[int, Row]]:
+        """Each with its place, in which skipped rows count, so that translations stay paired."""
         given, said = self._definition, selection.layout
         columns = {**given.columns, **said.columns}
         layout = Layout(
-            columns, said.decimal or given.decimal, said.encoding or given.encoding, code
+            columns,
+            said.decimal or given.decimal,
+            said.encoding or given.encoding,
+            code,
+            said.skip_empty or given.skip_empty,
         )
         place = locate(self._source, selection)
         name = self._file(pattern, code, level)
+        places = count()
         for path in [place] if place.is_file() else find(self._source, place, name):
-            for row in whole_rows(path, layout):
-                if "{language}" in pattern or len(self._spelt) == 1:
-                    yield row
-                elif not row.names_its_language:
-                    raise InputError(
-                        f"{path} has no language column, and {self._path} lists several languages. "
-                        "Add the column, or put {language} in files."
-                    )
-                elif row.text("language") == code:
-                    yield row
+            rows = self._in_language(
+                read_table(path, ["question", "answer"], layout), pattern, code
+            )
+            placed = {row.number: (next(places), row) for row in rows}
+            for row in with_golds((row for _, row in placed.values()), layout, as_problems=True):
+                yield placed[row.number]
+
+    def _in_language(self, rows: Iterator[Row], pattern: str, code: str) -> Iterator[Row]:
+        for row in rows:
+            if "{language}" in pattern or len(self._spelt) == 1:
+                yield row
+            elif "language" not in row.columns:
+                raise InputError(
+                    f"{row.path} has no language column, and {self._path} lists several languages. "
+                    "Add the column, or put {language} in files."
+                )
+            elif row.text("language") == code:
+                yield row
 
     def _read(self, selection: Selection) -> list[Problem]:
         given, problems = self._definition, []
         pattern = given.train if selection.split == "train" and given.train else given.files
         levels = selection.levels if "{level}" in pattern else [None]
         for code, level in product(selection.languages, levels):
-            for index, row in enumerate(self._rows(pattern, selection, code, level)):
+            for index, row in self._rows(pattern, selection, code, level):
                 key = row.text("item").strip() or self._neutral(row.text("id").strip(), code)
                 problems.append(
                     self._problem(_entry(row, code, level, index), key, selection.split)
@@ -235,7 +248,7 @@ class _Defined:
 
     def _exemplars(self, selection: Selection, code: str) -> list[Problem]:
         rows = self._rows(self._definition.exemplars or "", selection, code, None)
-        shots = ((row, self._identify(_entry(row, code, None, i))) for i, row in enumerate(rows))
+        shots = ((row, self._identify(_entry(row, code, None, i))) for i, row in rows)
         return [
             replace(shot, solution=row.text("solution") or shot.solution) for row, shot in shots
         ]
@@ -246,7 +259,7 @@ def _entry(row: Row, code: str, level: str | None, index: int) -> Entry:
         language=code,
         level=level or row.text("level").strip().lower() or None,
         index=index,
-        question=row.text("question").strip(),
+        question=question_in(row),
         answer=row.text("answer"),
     )
 
@@ -257,10 +270,8 @@ def _doubt_pairing(name: str, problems: Sequence[Problem]) -> None:
     for problem in problems:
         golds[problem.item].add(problem.answer)
     if (differing := sum(len(each) > 1 for each in golds.values())) > len(golds) // 10:
-        log.warning(
-            "Warning: %d of the %d items of %s have different golds in different languages, so the "
-            "gaps to English compare different problems. Give translations the same id.",
-            differing,
-            len(golds),
-            name,
+        remark(
+            f"{differing:,} of the {len(golds):,} items of {name} have different golds in "
+            "different languages, so the gaps to English compare different problems. Give "
+            "translations the same id."
         )

@@ -46,12 +46,11 @@ def _lm_evals_labels(selection: Selection, code: str) -> dict[str, str]:
 def _lm_evals_shots(selection: Selection, code: str) -> list[Problem]:
     """It cuts the label off by the length of its own cue and a space.
 
-    So a Chinese or Japanese solution loses its first character, and a Russian one keeps a space,
-    which then stands in for the space that lm-eval puts before a solution.
+    So a Chinese or Japanese solution loses its first character, and a Russian one keeps a space.
     """
     cut = len(_lm_evals_labels(selection, code)["cue"]) + 1
     shots = exemplars(selection, code)
-    return [replace(shot, solution=(shot.solution or "")[cut:].removeprefix(" ")) for shot in shots]
+    return [replace(shot, solution=(shot.solution or "")[cut:]) for shot in shots]
 
 
 def _simple_evals_words(selection: Selection, code: str) -> dict[str, str]:

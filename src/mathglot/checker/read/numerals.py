@@ -79,8 +79,8 @@ def _groups_thousands(written: str, mark: str, style: Style, money: bool) -> boo
         return mark != SURE_POINT
     if mark == "," and (style.integer or money):
         return True
-    if mark == "." and not (style.integer or written.endswith("00")) and style.groups_by_spaces:
-        return False  # In French, 3.142 is a decimal from elsewhere, though 70.000 is not.
+    if mark == "." and not (style.integer or written.endswith("0")) and style.groups_by_spaces:
+        return False  # In French, 3.142 is a decimal from elsewhere, though 3.750 is not.
     return mark != ("." if style.is_gold else style.decimal_mark)
 
 

@@ -4,15 +4,22 @@ from pathlib import Path
 
 from mathglot.errors import InputError
 from mathglot.files.tables import Layout
-from mathglot.scoring.importers import evalscope, lm_eval, polymath, table
+from mathglot.scoring.importers import evalscope, inspect_ai, lighteval, lm_eval, polymath, table
 from mathglot.scoring.importers.saved import Saved
 
+_TOOLS = (
+    evalscope.recognise,
+    lm_eval.recognise,
+    polymath.recognise,
+    inspect_ai.recognise,
+    lighteval.recognise,
+)
 
-def find_replies(path: Path, layout: Layout) -> Saved:
+
+def find_replies(path: Path, layout: Layout, *, has_golds: bool = True) -> Saved:
     if not path.exists():
         raise InputError(f"There is no file or folder {path}. Check the path.")
-    if not layout.columns:
-        for recognise in (evalscope.recognise, lm_eval.recognise, polymath.recognise):
-            if saved := recognise(path):
-                return saved
-    return table.shards(path, layout)
+    for recognise in () if layout.columns else _TOOLS:
+        if saved := recognise(path):
+            return saved
+    return table.shards(path, layout, has_golds)

@@ -1,19 +1,21 @@
 """EvalScope's outputs: golds and replies in reviews/, stop reasons and usage in predictions/."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from mathglot.benchmarks import ALIASES
 from mathglot.errors import InputError
+from mathglot.files import chats
 from mathglot.files.objects import json_lines
 from mathglot.models.completion import Completion
 from mathglot.records.record import Record
-from mathglot.scoring.importers.saved import Saved, expecting, identified, only_model
+from mathglot.scoring.importers.saved import Saved, by_position, expecting, only_model
 
 _KIND = "EvalScope's output"
+_TELLTALE_FIELDS = {"messages", "sample_score", "raw_input"}
 _LAST_EXAMPLE = re.compile(r".*\nANSWER: [^\n]*\n\n", re.DOTALL)
 
 
@@ -21,7 +23,7 @@ def recognise(path: Path) -> Saved | None:
     candidates = [path.resolve()] if path.is_file() else sorted(path.resolve().rglob("*.jsonl"))
     ours = [file for file in candidates if file.parent.parent.name in ("reviews", "predictions")]
     files = sorted({_beside(file, "reviews") for file in ours})
-    if not files or "messages" not in next(json_lines(ours[0]), (0, {}))[1]:
+    if not files or not next(json_lines(ours[0]), (0, {}))[1].keys() & _TELLTALE_FIELDS:
         return None
     for file in files:
         if not file.is_file():
@@ -42,22 +44,18 @@ def _read(path: Path) -> Iterator[Record]:
     outputs = _outputs(_beside(path, "predictions"))
     for number, row in json_lines(path):
         with expecting(_KIND, path, number):
-            *asked, answered = row["messages"]
-            prompt = [{"role": m["role"], "content": _part(m["content"], "text")} for m in asked]
-            target = row["target"]
-            problem = identified(
-                benchmark,
-                subset,
-                int(row["sample_score"].get("group_id") or row["index"]),
-                _question(benchmark, prompt[-1]["content"]),
-                target if isinstance(target, str) else target[0],
-            )
-            completion = replace(
-                outputs.pop(row["index"], Completion()),
-                reply=_part(answered["content"], "text"),
-                reasoning=_part(answered["content"], "reasoning") or None,
-            )
-        yield Record(benchmark=benchmark, problem=problem, prompt=prompt, completion=completion)
+            if "raw_input" in row:
+                index, prompt, gold, completions = _before_1_0(row, number)
+            else:
+                index = int(row["sample_score"].get("group_id") or row["index"])
+                prompt, reply = _exchange(row)
+                gold = row["target"] if isinstance(row["target"], str) else row["target"][0]
+                output = outputs.pop(row["index"], Completion())
+                completions = [replace(output, reply=reply.text or "", reasoning=reply.reasoning)]
+            question = _question(benchmark, prompt[-1]["content"])
+            problem = by_position(benchmark, subset, index, question, gold)
+        for completion in completions:
+            yield Record(benchmark=benchmark, problem=problem, prompt=prompt, completion=completion)
     if outputs:
         raise InputError(
             f"{path} has no review, and so no gold, for {len(outputs)} predictions, such as index "
@@ -68,6 +66,8 @@ def _read(path: Path) -> Iterator[Record]:
 def _outputs(path: Path) -> dict[str, Completion]:
     outputs = {}
     for number, row in json_lines(path) if path.is_file() else ():
+        if "raw_input" in row:  # Before 1.0, a review held all that its prediction did.
+            break
         with expecting(_KIND, path, number):
             output = row["model_output"]
             usage = {name: int(n) for name, n in (output.get("usage") or {}).items() if n}
@@ -82,10 +82,27 @@ def _outputs(path: Path) -> dict[str, Completion]:
     return outputs
 
 
-def _part(content: Any, kind: str) -> str:
-    if isinstance(content, str):
-        return content if kind == "text" else ""
-    return "".join(part[kind] for part in content if part["type"] == kind)
+def _exchange(row: Mapping[str, Any]) -> tuple[list[dict[str, str]], chats.Reply]:
+    """Early releases of 1.x kept the prompt as one text, and the reply only beside its score."""
+    turns = row.get("messages") or [{"role": "user", "content": row["input"]}]
+    if turns[-1]["role"] == "assistant":
+        turns, reply = turns[:-1], next(chats.replies(turns))
+    else:
+        reply = chats.Reply(row["sample_score"]["score"]["prediction"])
+    return [{"role": turn["role"], "content": chats.asked([turn])} for turn in turns], reply
+
+
+def _before_1_0(
+    row: Mapping[str, Any], number: int
+) -> tuple[int, list[dict[str, str]], str, list[Completion]]:
+    fields = {name.lower(): value for name, value in row["raw_input"].items()}
+    prompt = [{"role": "user", "content": "" + (fields.get("question") or fields["problem"])}]
+    completions = [
+        Completion(reply=text or "", reasoning=reasoning, finish_reason=finish_reason)
+        for text, reasoning, finish_reason in chats.replies(row["choices"])
+    ]
+    gold = str(row["choices"][0]["review"]["gold"])
+    return int(row.get("index", number - 1)), prompt, gold, completions
 
 
 def _question(benchmark: str, prompt: str) -> str:

@@ -7,7 +7,7 @@ from mathglot.benchmarks.problem import LEVELS
 from mathglot.files.objects import json_lines
 from mathglot.models.completion import Completion
 from mathglot.records.record import Record
-from mathglot.scoring.importers.saved import Saved, expecting, identified, only_model
+from mathglot.scoring.importers.saved import Saved, by_position, expecting, only_model
 
 # Its script looks for "middle" where its data says "medium".
 _LEVELS = {level: level for level in LEVELS} | {"middle": "medium"}
@@ -27,7 +27,7 @@ def _read(path: Path) -> Iterator[Record]:
     for number, row in json_lines(path):
         with expecting("PolyMath's output", path, number):
             index = int(row["idx"].rpartition("-")[2])
-            problem = identified("polymath", subset, index, row["question"], row["answer"])
+            problem = by_position("polymath", subset, index, row["question"], row["answer"])
             is_missing = row["answer_pred"] is None and not row.get("thinking_pred")
             completion = Completion(
                 reply=str(row["answer_pred"] or ""),

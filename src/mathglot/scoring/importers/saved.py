@@ -1,13 +1,14 @@
 """What the importers share."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from mathglot.benchmarks import Problem, built_in
 from mathglot.benchmarks.problem import Entry
-from mathglot.checker.gold import marked_gold
+from mathglot.checker.gold import gold_of
 from mathglot.errors import InputError
 from mathglot.languages import language_code
 from mathglot.records.record import Record
@@ -35,19 +36,47 @@ def expecting(kind: str, path: Path, number: int) -> Iterator[None]:
         yield
     except (LookupError, TypeError, ValueError, AttributeError) as error:
         raise InputError(
-            f"{path}, line {number}: not a row of {kind} ({error!r}). Mend or remove it."
+            f"{path}, row {number}: not a row of {kind} ({error!r}). Mend or remove it."
         ) from None
 
 
-def identified(benchmark: str, subset: str, index: int, question: str, gold: str) -> Problem:
-    """The problem under the id that mathglot gives it, so that runs can be compared."""
-    level = subset.partition("-")[2]
-    language, known = language_code(subset) or "en", built_in(benchmark)
-    if known and known.identify:
-        row = Entry(language=language, index=index, question=question, answer=gold)
+def parts_of(task: str) -> tuple[str, str | None]:
+    """A task's name without its language, and that language: `mgsm_en_cot_de` is in German."""
+    words = task.split("_")
+    codes = [
+        language_code(word) if place and word.isalpha() else None
+        for place, word in enumerate(words)
+    ]
+    code = next(filter(None, reversed(codes)), None)
+    if code is None or not built_in(words[0]):
+        return task, None
+    last = len(codes) - 1 - codes[::-1].index(code)
+    first = last - (codes[last - 1] == code and len(words[last]) > 3)  # As in `es_spanish`.
+    return "_".join(words[:first] + words[last + 1 :]), code
+
+
+def benchmark_names(tasks: Iterable[str]) -> dict[str, str]:
+    """What results call each task. Variants of one benchmark differ in prompt, and stay apart."""
+    variants = {task: parts_of(task)[0] for task in tasks}
+    bases = {variant: _base(variant) for variant in variants.values()}
+    uses = Counter(bases.values())
+    return {task: bases[v] if uses[bases[v]] == 1 else v for task, v in variants.items()}
+
+
+def _base(variant: str) -> str:
+    known = built_in(variant) or built_in(variant.partition("_")[0])
+    return known.name if known else variant
+
+
+def by_position(task: str, subset: str, index: int, question: str, gold: str) -> Problem:
+    """The problem as a tool numbers it. `scoring.identity` checks that against the question."""
+    code, _, level = subset.partition("-")
+    language, known = language_code(code), built_in(_base(task))
+    is_whole = subset in ("", "main", "default", "test")
+    if known and known.identify and (language or is_whole):
+        row = Entry(language=language or "en", index=index, question=question, answer=gold)
         return known.identify(replace(row, level=level) if level in known.levels else row)
-    is_translated = subset not in ("main", "default")
-    name = f"{benchmark}-{subset}-{index}" if is_translated else f"{benchmark}-{index}"
+    name = f"{task}-{index}" if is_whole else f"{task}-{subset}-{index}"
     return Problem(
-        id=name, item=name, language=language, question=question, answer=marked_gold(gold)
+        id=name, item=name, language=language or "en", question=question, answer=gold_of(gold)
     )

@@ -6,8 +6,9 @@ from functools import partial
 from pathlib import Path
 
 from mathglot.benchmarks import name_for
-from mathglot.benchmarks.own import problem_from
+from mathglot.benchmarks.own import problem_from, with_golds
 from mathglot.errors import InputError
+from mathglot.files.chats import replies
 from mathglot.files.tables import SUFFIXES, Layout, Row, read_table
 from mathglot.models.completion import Completion
 from mathglot.records.folder import MANIFEST
@@ -15,7 +16,7 @@ from mathglot.records.record import Record
 from mathglot.scoring.importers.saved import Saved
 
 
-def shards(path: Path, layout: Layout) -> Saved:
+def shards(path: Path, layout: Layout, has_golds: bool) -> Saved:
     files = [path] if path.is_file() else sorted(filter(_is_shard, path.rglob("*")))
     if not files:
         runs = sorted(path.glob(f"*/{MANIFEST}"))
@@ -25,7 +26,7 @@ def shards(path: Path, layout: Layout) -> Saved:
         raise InputError(f"{path} holds no replies. {hint}")
     name = name_for(path.resolve())
     root = path.absolute() if path.is_dir() else path.absolute().parent
-    return Saved(name, files, partial(_read, name, layout, root))
+    return Saved(name, files, partial(_read, name, layout, has_golds, root))
 
 
 def _is_shard(path: Path) -> bool:
@@ -34,31 +35,39 @@ def _is_shard(path: Path) -> bool:
     return path.suffix.lower() in SUFFIXES and path.is_file() and not hidden and not in_a_run
 
 
-def _read(name: str, layout: Layout, root: Path, path: Path) -> Iterator[Record]:
+def _read(name: str, layout: Layout, has_golds: bool, root: Path, path: Path) -> Iterator[Record]:
     place = path.absolute().relative_to(root).as_posix()
-    for row in read_table(path, ["answer", "response"], layout):
+    needed = ["answer", "response"] if has_golds else ["response"]
+    rows = read_table(path, needed, layout, detect_language=has_golds)
+    for row in with_golds(rows, layout, as_problems=False) if has_golds else rows:
+        if not has_golds and "request" in row.cells and "id" not in layout.columns:
+            row.cells["id"] = row.cells["request"]  # A batch's own `id` is the provider's.
         problem = problem_from(row, place)
         lacks_question = "question" in row.cells and not problem.question
-        if not row.cells["response"] and (lacks_question or not problem.answer):
+        if has_golds and not row.cells["response"] and (lacks_question or not problem.answer):
             raise InputError(
                 f"{row.where}: neither a {'question' if problem.answer else 'gold'} nor a reply. "
                 "Fill it in, or remove the row if it is a note or a total."
             )
-        for reply in _replies(row):
-            completion = Completion(
-                reply=reply or "",
-                reasoning=row.text("reasoning") or None,
-                finish_reason=row.text("finish_reason").strip() or None,
-                error=f"{row.where} has no reply." if reply is None else None,
-            )
+        for completion in _completions(row):
             yield Record(benchmark=name, problem=problem, completion=completion)
 
 
-def _replies(row: Row) -> Iterator[str | None]:
-    """A cell holds one reply, a list of samples, or a conversation that ends on the reply."""
-    cell = row.cells["response"]
-    is_chat = isinstance(cell, list) and cell and isinstance(cell[-1], dict)
-    for sample in cell if isinstance(cell, list) and cell and not is_chat else [cell]:
-        message = sample[-1] if isinstance(sample, list) and sample else sample
-        text = message.get("content", message) if isinstance(message, dict) else message
-        yield None if text is None else replace(row, cells={"response": text}).text("response")
+def _completions(row: Row) -> Iterator[Completion]:
+    samples = list(replies(row.cells["response"]))
+
+    def beside(role: str, place: int) -> str | None:
+        """A list as long as the list of samples has an entry for each."""
+        cell = row.cells.get(role)
+        own = cell[place] if isinstance(cell, list) and len(cell) == len(samples) else cell
+        return replace(row, cells={role: own}).text(role).strip() or None if own else None
+
+    for place, reply in enumerate(samples):
+        yield Completion(
+            reply=replace(row, cells={"response": reply.text}).text("response"),
+            reasoning=reply.reasoning or beside("reasoning", place),
+            finish_reason=reply.finish_reason or beside("finish_reason", place),
+            error=f"{row.path.name}, row {row.number} has no reply."
+            if reply.text is None
+            else None,
+        )

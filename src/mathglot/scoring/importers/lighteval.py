@@ -1,0 +1,56 @@
+"""lighteval's details_<task>_<time>.parquet, as written by --save-details."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from mathglot.benchmarks import Problem, built_in
+from mathglot.checker.gold import gold_of
+from mathglot.errors import InputError
+from mathglot.files.objects import columnar
+from mathglot.languages import language_code
+from mathglot.models.completion import Completion
+from mathglot.records.record import Record
+from mathglot.scoring.importers.saved import Saved, expecting
+
+_NAME = re.compile(r"details_(?:\w+\|(?!\d))?(?P<task>[^|]+)\|.*")
+
+
+def recognise(path: Path) -> Saved | None:
+    candidates = [path] if path.is_file() else sorted(path.rglob("details_*.parquet"))
+    files = [file for file in candidates if file.suffix == ".parquet"]
+    if not files or not next(columnar(files[0]), (0, {}))[1].keys() >= {"doc", "model_response"}:
+        return None
+    if len({file.parent for file in files}) > 1:
+        raise InputError(
+            f"{path} holds several of lighteval's runs. Name one, such as {files[-1].parent}."
+        )
+    # It writes details/<model>/<time>/.
+    model = files[0].resolve().parents[1].name if _NAME.fullmatch(files[0].stem) else path.stem
+    return Saved(model, files, _read, ["The source does not say which replies were truncated."])
+
+
+def _read(path: Path) -> Iterator[Record]:
+    named = _NAME.fullmatch(path.stem)
+    task, _, subset = (named["task"] if named else path.stem).partition(":")
+    # It shuffles, so a task is a benchmark only if its questions show it.
+    benchmark = f"{task}_lighteval" if built_in(task) else task
+    for number, row in columnar(path):
+        with expecting("lighteval's details", path, number):
+            doc = row["doc"]
+            name = "-".join(filter(None, [task, subset, str(doc.get("id") or number - 1)]))
+            problem = Problem(
+                id=name,
+                item=name,
+                language=language_code(subset) or "en",
+                question="" + doc["query"],
+                answer=gold_of(_first(doc["choices"][_first(doc["gold_index"])])),
+            )
+            completions = [Completion(reply="" + text) for text in row["model_response"]["text"]]
+        for completion in completions or [Completion(error="The sample has no reply.")]:
+            yield Record(benchmark=benchmark, problem=problem, completion=completion)
+
+
+def _first(value: Any) -> Any:
+    return value[0] if isinstance(value, list) else value
