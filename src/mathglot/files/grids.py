@@ -9,6 +9,7 @@ from typing import Any
 
 from mathglot.errors import InputError
 from mathglot.files.objects import Objects
+from mathglot.files.remarks import remark
 from mathglot.files.text import MAX_LINE, read_lines
 
 TITLE_ROWS = 50
@@ -86,6 +87,9 @@ def under_header(grid: Grid, path: Path, recognise: Recognise) -> Objects:
     start = fits.index(max(fits))
     header = [str(cell).strip() for cell in top[start][1]]
     if not fits[start][0] and _is_a_problem(header):
+        remark(
+            f"{path.name} has no header. From row {top[start][0]}, it was read as questions and golds."
+        )
         top.insert(start, (0, header := ["question", "answer"]))
     for name in header:
         if header.count(name) > 1 and recognise([name]):

@@ -14,6 +14,7 @@ T = TypeVar("T")
 
 _CLEARLY = 0.9
 _FEWEST_BYTES = 20
+_AMPLE_LETTERS = 100
 _SAMPLE = 1000
 
 
@@ -85,6 +86,8 @@ def _counted(
     counts = Counter(each.code for each in found if each and each.size >= _FEWEST_BYTES)
     if counts.total() * 2 >= len(texts) and counts:
         return counts, True
+    if sum(sum(map(str.isalpha, each)) for each in prose) > _AMPLE_LETTERS * len(prose):
+        return Counter(), False  # A language that the detector does not know, such as Ewe.
     # Short texts may still be clear when they are read together.
     together = "\n".join(dict.fromkeys(prose))
     sure = detect(together, expected)

@@ -20,7 +20,7 @@ from mathglot.models.completion import Completion
 from mathglot.records.record import Record
 from mathglot.scoring.importers.saved import Saved, expecting
 
-_OPENING = re.compile(rb'\s*\{\s*"version":\s*\d+,\s*"status":')
+_OPENING = re.compile(rb'\W*(?:"(?:version|status)":[^{}]*)?"eval":\s*\{')
 
 
 def recognise(path: Path) -> Saved | None:
@@ -44,15 +44,15 @@ def recognise(path: Path) -> Saved | None:
 
 
 def _is_log(path: Path) -> bool:
-    if path.suffix != ".json" or not path.is_file():
-        return path.suffix == ".eval"
+    if path.suffix.lower() != ".json" or not path.is_file():
+        return path.suffix.lower() == ".eval"
     with path.open("rb") as file:
-        return _OPENING.match(file.read(100)) is not None
+        return _OPENING.match(file.read(200)) is not None
 
 
 def _contents(path: Path) -> Iterator[Any]:
     """The header, and then each sample."""
-    if path.suffix == ".json":
+    if path.suffix.lower() == ".json":
         log = whole_json(path, "utf-8")
         yield from (log, *(log.get("samples") or ()))
         return

@@ -34,6 +34,8 @@ def only_model(path: Path, folders: set[Path]) -> str:
 def expecting(kind: str, path: Path, number: int) -> Iterator[None]:
     try:
         yield
+    except InputError:
+        raise
     except (LookupError, TypeError, ValueError, AttributeError) as error:
         raise InputError(
             f"{path}, row {number}: not a row of {kind} ({error!r}). Mend or remove it."
