@@ -12,8 +12,8 @@ demo: .venv/has-local
 	$(BIN)/mathglot eval --model HuggingFaceTB/SmolLM2-135M-Instruct --datasets fresh \
 		--languages en de es --limit 8 --eval-batch-size 24 --generation-config max_tokens=256
 
-test: .venv/has-dev
-	$(BIN)/pytest --numprocesses auto --maxprocesses 4
+test: .venv/has-dev .venv/verifiers/ready
+	MATHGLOT_VF_EVAL=$(CURDIR)/.venv/verifiers/bin/vf-eval $(BIN)/pytest --numprocesses auto --maxprocesses 4
 
 lint: .venv/has-dev
 	$(BIN)/ruff check .
@@ -24,6 +24,12 @@ lint: .venv/has-dev
 # One stamp for each extra, so that the demo does not wait for the test tools.
 .venv/has-%: pyproject.toml constraints.txt | $(BIN)/python
 	$(INSTALL) --editable ".[$*]"
+	touch $@
+
+# verifiers and openreward need different versions of one library, so it has an environment apart.
+.venv/verifiers/ready: pyproject.toml | $(BIN)/python
+	$(PYTHON) -m venv $(@D)
+	$(@D)/bin/pip install --quiet --disable-pip-version-check --editable ".[verifiers]" uv
 	touch $@
 
 $(BIN)/python:

@@ -65,7 +65,9 @@ def test_the_audit_finds_polymaths_broken_questions(cli, data_dir):
     known = {"high-ms-112", "top-id-63", "high-zh-54", "medium-sw-19", "medium-bn-80"}
     assert known | {"high-te-88", "high-te-33"} <= flagged(output)
     assert len(flagged(output)) < 120
-    assert "overlap with mgsm: 1,375" in output
+    overlap = output.partition("overlap with mgsm: ")[2].partition("\n\n")[0]
+    assert overlap.count("the same question") == 1375
+    assert overlap.count("low-vi-") > 80  # MGSM has no Vietnamese.
 
 
 def test_the_audits_mgsm_flags_lean_towards_what_rev2_changed(cli, data_dir, samples_dir):

@@ -1,19 +1,16 @@
-"""The three graders, math-verify's workers, and the trainers' functions."""
+"""The graders, math-verify's workers, and the language of a reply."""
 
-import pickle
 import subprocess
 import sys
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Future
 from pathlib import Path
 
 import pytest
 
 from mathglot import load
-from mathglot.errors import InputError
-from mathglot.grading.grader import Grader
+from mathglot.grading.grader import Grader, Submission, Target
 from mathglot.grading.workers import Workers
 from mathglot.grading.written_in import written_in
-from mathglot.rewards import compute_score, trl_reward
 
 
 @pytest.fixture(scope="module")
@@ -23,7 +20,7 @@ def graders():
 
 
 def grade(grader, gold, reply, **facts):
-    ruling = grader.grade(gold, reply, **{"lang": "en", "integer": False} | facts)
+    ruling = grader.grade(Target(gold, **facts), reply)
     verdict = ruling.result() if isinstance(ruling, Future) else ruling
     return verdict.reason, verdict.decided_by
 
@@ -39,7 +36,7 @@ def grade(grader, gold, reply, **facts):
         ("math-verify", r"\sqrt{3}", r"\sqrt{3}", ("correct", "math-verify")),
         ("math-verify", "2", "2n-1", ("wrong", "math-verify")),
         ("math-verify", "1", "2abc + 1", ("wrong", "math-verify")),
-        ("math-verify", "3", ("abc xyz - 3", False), ("wrong", "math-verify")),
+        ("math-verify", "3", Submission("abc xyz - 3", False), ("wrong", "math-verify")),
         ("math-verify", "18", "She makes $18 a day.", ("correct", "math-verify")),
         ("math-verify", "18", "答案是 18。", ("correct", "math-verify")),
         ("math-verify", "18", r"<think>\boxed{18}</think>No idea.", ("no_answer", "string")),
@@ -86,36 +83,6 @@ def test_workers_start_from_a_script_without_a_main_guard(endpoint):
         [sys.executable, "script.py"], capture_output=True, text=True, check=True
     )
     assert result.stdout.count("once") == 1
-
-
-def test_trl_reward():
-    chat = [{"role": "assistant", "content": r"\boxed{3.750}"}, {"role": "tool", "content": "1"}]
-    reward = pickle.loads(pickle.dumps(trl_reward))
-    columns = {"answer": [3750, "3750", "5"], "language": ["de", "en", "en"], "trainer_state": None}
-    completions = [chat, r"\boxed{3.750}", [{"role": "assistant", "content": None}]]
-    assert reward(prompts=[""] * 3, completions=completions, **columns) == [1.0, 0.0, 0.0]
-    with pytest.raises(InputError, match="column of golds"):
-        trl_reward([""], ["1"])
-
-
-def test_rewards_take_golds_as_data_sets_hold_them():
-    worked = "Half of 48 is 24, and 48 + 24 = 72.\n#### 72"
-    assert trl_reward(completions=["72", "48"], answer=[worked] * 2) == [1.0, 0.0]
-    assert compute_score("any", "18", ["18"]) == 1.0
-    with pytest.warns(UserWarning, match="gold is empty"):
-        assert compute_score("any", "None", None) == 0.0
-    with pytest.raises(InputError, match="text or a number"):
-        compute_score("any", "18", ["18", "19"])
-
-
-def test_verl_score_in_threads():
-    def score(n):
-        return compute_score(
-            "any", f"\\boxed{{\\sqrt{{{n * n * 2 + n % 2}}}}}", f"{n}\\sqrt2", None
-        )
-
-    with ThreadPoolExecutor(8) as threads:
-        assert list(threads.map(score, range(2, 202))) == [1.0, 0.0] * 100
 
 
 @pytest.mark.parametrize(

@@ -24,7 +24,7 @@ NAMES = {
     mathglot: "Estimate MathglotError Problem Summary TaskConfig Verdict __version__ check load "
     "run_task",
     config: "TaskConfig",
-    rewards: "compute_score trl_reward",
+    rewards: "compute_score trl_reward trl_strict_reward trl_language_reward",
 }
 # Those before the star may be given by position.
 PARAMETERS = {
@@ -33,7 +33,10 @@ PARAMETERS = {
     "encoding language skip_empty",
     mathglot.run_task: "task_cfg *",
     rewards.trl_reward: "prompts completions completion_ids * columns",
-    rewards.compute_score: "data_source solution_str ground_truth extra_info *",
+    rewards.compute_score: "data_source solution_str ground_truth extra_info * strict "
+    "language_weight with_reasoning reasoning_open details",
+    rewards.trl_strict_reward: "prompts completions completion_ids * columns",
+    rewards.trl_language_reward: "prompts completions completion_ids * with_reasoning columns",
 }
 FIELDS = {
     mathglot.Estimate: "value low high",
@@ -72,7 +75,9 @@ FLAGS = {
     "data list": "data-dir",
     "data download": "data-dir",
     "data show": f"split size index dataset-args protocol {CHOICE} {TABLE}",
-    "data export": f"split size output format {CHOICE} {TABLE}",
+    "data export": f"split size output format pass-rate replies weights easy-first "
+    f"{CHOICE} {TABLE}",
+    "data decontaminate": "against output data-dir columns encoding",
     "data audit": f"split size all {CHOICE} {TABLE}",
 }
 ENVIRONMENT_ROUTES = {
@@ -81,7 +86,7 @@ ENVIRONMENT_ROUTES = {
 }
 ROOT_ROUTES = {
     "GET": "health version metrics list_environments",
-    "POST": "create_session create ping delete delete_session",
+    "POST": "create_session create ping delete delete_session grade",
 }
 
 

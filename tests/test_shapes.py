@@ -169,7 +169,9 @@ def test_skipped_rows_keep_translations_paired():
 
 def test_options_that_the_model_never_sees_earn_a_warning(cli):
     path = table([{"question": BUNS, "options": ["A) 42", "B) 13"], "answer": "A"}])
-    assert "'options' is not shown to the model" in cli("data", "audit", path).err
+    assert (
+        "'options' is not shown to the model" in cli("data", "audit", path, "--data-dir", ".").err
+    )
 
 
 def test_a_table_may_be_a_train_split(cli):

@@ -294,7 +294,7 @@ def test_a_german_sheet_s_language_and_truth_values():
     ],
 )
 def test_a_doubtful_language_is_said_once(cli, content, warning):
-    assert cli("data", "audit", saved(content)).err.count(warning) == 1
+    assert cli("data", "audit", saved(content), "--data-dir", ".").err.count(warning) == 1
 
 
 def test_a_line_past_the_limit_is_refused(monkeypatch):

@@ -7,15 +7,19 @@ import threading
 
 from aiohttp import web
 
+USAGE = {"prompt_tokens": 11, "completion_tokens": 7, "total_tokens": 18}
 
-def completion(content, finish_reason="stop", usage=None, model="served-name", **message):
+
+def completion(content, finish_reason="stop", usage=None, model="served-name", **fields):
+    message = {"role": "assistant", "content": content, **fields}
     return web.json_response(
         {
+            "id": "1",
+            "object": "chat.completion",
+            "created": 0,
             "model": model,
-            "choices": [
-                {"message": {"content": content, **message}, "finish_reason": finish_reason}
-            ],
-            "usage": usage or {"prompt_tokens": 11, "completion_tokens": 7},
+            "choices": [{"index": 0, "message": message, "finish_reason": finish_reason}],
+            "usage": usage or USAGE,
         }
     )
 
@@ -36,7 +40,7 @@ def delta(finish_reason=None, **fields):
 
 def streamed(content):
     pieces = (delta(content=content[i : i + 5]) for i in range(0, len(content), 5))
-    usage = {"choices": [], "usage": {"prompt_tokens": 11, "completion_tokens": 7}}
+    usage = {"choices": [], "usage": USAGE}
     return events(": hello", {"choices": []}, *pieces, delta("stop"), usage, "data: [DONE]")
 
 

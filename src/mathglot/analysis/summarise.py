@@ -10,7 +10,7 @@ from mathglot.analysis.behaviour import consistency, usage
 from mathglot.analysis.caveats import caveats, mixed_models
 from mathglot.analysis.contamination import contamination
 from mathglot.analysis.summary import LanguageSummary, RunSummary, Score, Summary, WithoutFaults
-from mathglot.benchmarks.problem import LEVELS
+from mathglot.benchmarks.problem import level_rank
 from mathglot.checker import Reason
 from mathglot.records.attempt import Attempt
 from mathglot.records.folder import Run
@@ -44,11 +44,6 @@ def summarise(run: Run) -> RunSummary:
 
 def language_order(codes: Iterable[str]) -> list[str]:
     return sorted(codes, key=lambda code: (code != "en", code))
-
-
-def level_rank(level: str) -> tuple[int, str]:
-    """From easy to hard, and then a user's own levels by name."""
-    return LEVELS.index(level) if level in LEVELS else len(LEVELS), level
 
 
 def _benchmark(run: Run, name: str) -> Summary:

@@ -9,6 +9,7 @@ from mathglot.benchmarks import defined, own
 from mathglot.benchmarks.benchmark import Benchmark
 from mathglot.benchmarks.fresh import FRESH
 from mathglot.benchmarks.gsm import GSM1K, GSM8K
+from mathglot.benchmarks.ladder import LADDER
 from mathglot.benchmarks.mgsm import MGSM
 from mathglot.benchmarks.polymath import POLYMATH
 from mathglot.benchmarks.problem import Problem
@@ -19,7 +20,7 @@ from mathglot.files.tables import Layout
 
 __all__ = ["NAMES", "Benchmark", "Problem", "Selection"]
 
-_WITH_LOADERS = {each.name: each for each in (MGSM, GSM1K, GSM8K, POLYMATH, FRESH)}
+_WITH_LOADERS = {each.name: each for each in (MGSM, GSM1K, GSM8K, POLYMATH, FRESH, LADDER)}
 NAMES = (*_WITH_LOADERS, "afrimgsm", "msvamp", "mmath", "math500")
 ALIASES = {"poly_math": "polymath", "math_500": "math500", "math-500": "math500"}
 
@@ -41,7 +42,7 @@ def load(
 ) -> Sequence[Problem]:
     """The problems of a benchmark, or of a table, a folder or a TOML file of your own.
 
-    `seed` and `size` (problems per language) apply to `fresh`, whose problems are made on
+    `seed` and `size` (problems per language) apply to `fresh` and `ladder`, which are made on
     demand. The last five describe a table: `columns` maps roles such as "question" to its column
     names, `decimal` is "point" or "comma", `language` stands in for a language column, and
     `skip_empty` leaves out rows that have no gold.

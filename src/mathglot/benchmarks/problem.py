@@ -1,5 +1,6 @@
 """One question in one language."""
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -41,3 +42,14 @@ class Entry:
 
 
 Identify = Callable[[Entry], Problem]
+
+
+def level_rank(level: str) -> tuple[int, int, str]:
+    """From easy to hard: the named levels, numbered ones, and then any others by name."""
+    named = ("easy", *LEVELS[:2], "hard", *LEVELS[2:])
+    number = re.search(r"\d{1,9}", level)
+    return (
+        named.index(level) if level in named else len(named),
+        int(number[0]) if number else 10**9,
+        level,
+    )

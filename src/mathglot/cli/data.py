@@ -1,4 +1,4 @@
-"""List, show, download, export or audit benchmarks."""
+"""List, show, download, export or audit benchmarks, or clean training data of them."""
 
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
@@ -28,7 +28,7 @@ def configure(parser: ArgumentParser) -> None:
         each.add_argument("--split", default="test", help="test (default) or train")
         options.add_seed(each)
         each.add_argument(
-            "--size", type=options.positive, metavar="N", help="fresh's problems in each language"
+            "--size", type=options.positive, metavar="N", help="generated problems in each language"
         )
         options.add_layout(each)
     parsers["show"].add_argument("--index", type=int, default=0, help="the problem to show")
@@ -40,7 +40,42 @@ def configure(parser: ArgumentParser) -> None:
     parsers["export"].add_argument(
         "--format", choices=("jsonl", "parquet"), help="default: by the suffix of --output"
     )
+    parsers["export"].add_argument(
+        "--weights",
+        nargs="+",
+        action="extend",
+        metavar="NAME=N",
+        help="shares of languages and levels, such as: sw=3 1=0.5 (default: 1 each)",
+    )
+    parsers["export"].add_argument("--easy-first", action="store_true", help="order rows by level")
+    of_a_run = (
+        parsers["export"].add_argument_group("for a run's folder").add_mutually_exclusive_group()
+    )
+    of_a_run.add_argument(
+        "--pass-rate",
+        nargs=2,
+        type=float,
+        metavar=("LOW", "HIGH"),
+        help="keep problems solved this often, ends included (default: sometimes but not always)",
+    )
+    of_a_run.add_argument(
+        "--replies",
+        action="store_true",
+        help="write its strictly right replies in the question's language as chat examples",
+    )
     parsers["audit"].add_argument("--all", action="store_true", help="list every finding")
+    cleaning = parsers["decontaminate"]
+    cleaning.add_argument("file", type=Path, metavar="FILE", help="a table of training problems")
+    cleaning.add_argument(
+        "--against",
+        nargs="+",
+        action="extend",
+        metavar="NAME",
+        help="default: every benchmark at hand",
+    )
+    cleaning.add_argument("--output", type=Path, required=True, metavar="FILE")
+    options.add_data_dir(cleaning)
+    options.add_layout(cleaning, golds=False)
 
 
 def run(args: Namespace) -> int:
@@ -80,14 +115,41 @@ def _download(args: Namespace) -> str:
 
 
 def _export(args: Namespace) -> str:
-    """Write problems as JSONL or Parquet, ready for TRL and verl."""
-    from mathglot.datatools.export import export
+    """Write problems, or what a run teaches, as JSONL or Parquet for TRL and verl."""
+    from mathglot.datatools import export, harvest
+    from mathglot.datatools.mixing import Mix
+    from mathglot.records.folder import MANIFEST, OWN_FILES, open_run
 
-    benchmark, selection = _chosen(args)
-    path = args.output or Path(f"{benchmark.name}_{args.split}.{args.format or 'jsonl'}")
-    if path.resolve() == Path(args.name).resolve():
+    source = Path(args.name)
+    if (source / MANIFEST).is_file():
+        if args.weights or args.easy_first:
+            raise InputError(
+                "--weights and --easy-first are for a benchmark or a table, not a run."
+            )
+        run = harvest.narrowed(open_run(source), args.languages or (), args.levels or ())
+        what = "replies" if args.replies else "problems"
+        name = f"{source.resolve().name}_{what}"
+        rows = harvest.replies_of(run) if args.replies else harvest.problems_of(run, args.pass_rate)
+    elif args.replies or args.pass_rate:
+        raise InputError(f"--replies and --pass-rate need a run's folder, which {source} is not.")
+    else:
+        benchmark, selection = _chosen(args)
+        what, name = "problems", f"{benchmark.name}_{args.split}"
+        rows = export.for_training(benchmark, selection, Mix(args.weights or (), args.easy_first))
+    path = args.output or Path(f"{name}.{args.format or 'jsonl'}")
+    if path.resolve() in (source.resolve(), *(source.resolve() / name for name in OWN_FILES)):
         raise InputError(f"{path} is the input. Choose another --output.")
-    return f"Wrote {export(benchmark, selection, path, args.format):,} problems to {path}.\n"
+    return f"Wrote {export.write_rows(rows, path, args.format):,} {what} to {path}.\n"
+
+
+def _decontaminate(args: Namespace) -> str:
+    """Write a training file again, less the rows that are benchmarks' test problems."""
+    from mathglot.datatools.decontaminate import decontaminate
+    from mathglot.report import data_tables
+
+    data_dir = Path(args.data_dir) if args.data_dir else None
+    done = decontaminate(args.file, args.output, args.against or (), options.layout(args), data_dir)
+    return data_tables.removals(done, args.output)
 
 
 def _audit(args: Namespace) -> str:
@@ -113,4 +175,11 @@ def _chosen(args: Namespace) -> "tuple[Benchmark, Selection]":
     )
 
 
-_ACTIONS = {"list": _list, "show": _show, "download": _download, "export": _export, "audit": _audit}
+_ACTIONS = {
+    "list": _list,
+    "show": _show,
+    "download": _download,
+    "export": _export,
+    "audit": _audit,
+    "decontaminate": _decontaminate,
+}

@@ -35,7 +35,7 @@ def add_data_dir(parser: Parser) -> None:
 
 def add_seed(parser: Parser) -> None:
     parser.add_argument(
-        "--seed", type=int, metavar="N", help="fixes fresh's problems (default: 42)"
+        "--seed", type=int, metavar="N", help="fixes generated problems (default: 42)"
     )
 
 
@@ -69,7 +69,8 @@ def add_work_dir(parser: Parser) -> None:
     )
 
 
-def add_layout(parser: ArgumentParser) -> None:
+def add_layout(parser: ArgumentParser, *, golds: bool = True) -> None:
+    """Without `golds`, only what it takes to find the questions."""
     group = parser.add_argument_group("for a table of your own")
     group.add_argument(
         "--columns",
@@ -78,10 +79,13 @@ def add_layout(parser: ArgumentParser) -> None:
         metavar="ROLE=NAME",
         help="columns with unusual names, such as: question=Aufgabe answer=Lösung response=Antwort",
     )
+    group.add_argument("--encoding", metavar="NAME", help="such as cp1252 (default: detected)")
+    if not golds:
+        parser.set_defaults(decimal=None, lang=None, skip_empty=False)
+        return
     group.add_argument(
         "--decimal", choices=("point", "comma"), help="the decimal mark of its numbers"
     )
-    group.add_argument("--encoding", metavar="NAME", help="such as cp1252 (default: detected)")
     group.add_argument(
         "--lang",
         metavar="LANG",

@@ -19,7 +19,7 @@ def configure(parser: ArgumentParser) -> None:
         "--train-size",
         type=positive,
         metavar="N",
-        help="fresh's training problems in each language (default: 1200)",
+        help="generated training problems in each language (default: 1200)",
     )
     options.add_grader(parser, published=False)
 

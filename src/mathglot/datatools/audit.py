@@ -14,6 +14,7 @@ from mathglot.benchmarks.sources import MissingDataError
 from mathglot.checker import check
 from mathglot.checker.gold import read_gold
 from mathglot.checker.read import numbers_in
+from mathglot.datatools.matcher import Matcher
 from mathglot.grading.written_in import written_in
 from mathglot.languages import languages
 
@@ -46,11 +47,11 @@ def audit(benchmark: Benchmark, selection: Selection) -> tuple[int, list[Finding
         for problem, detail in rule(problems)
     ]
     for name, others in _other_benchmarks(benchmark, selection):
-        known = {_plain(other.question): other for other in others}
+        matcher = Matcher(others)
         findings += [
-            Finding(problem.id, f"overlap with {name}", f"the same question as {other.id}")
+            Finding(problem.id, f"overlap with {name}", f"{match.problem.id}: {match.reason}")
             for problem in problems
-            if (other := known.get(_plain(problem.question)))
+            if (match := matcher.find(problem.question, problem.answer))
         ]
     return len(problems), findings
 

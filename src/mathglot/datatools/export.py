@@ -2,74 +2,90 @@
 
 import itertools
 import logging
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from mathglot.benchmarks import Benchmark, Selection
+from mathglot.benchmarks import Benchmark, Problem, Selection
 from mathglot.benchmarks.protocols.posing import poser
+from mathglot.datatools.mixing import Mix, mixed
 from mathglot.errors import InputError
 from mathglot.files.atomic import replacing
 from mathglot.files.unicode import to_json
 
 log = logging.getLogger(__name__)
 
+Rows = Iterator[dict[str, Any]]
+
 _BATCH_ROWS = 5000
 
 
-def export(benchmark: Benchmark, selection: Selection, path: Path, form: str | None) -> int:
-    """Write the file, and return its number of rows."""
-    form = form or path.suffix.lower().removeprefix(".")
-    if form not in _WRITERS:
-        raise InputError(f"Name the output .jsonl or .parquet, or pass --format. Got {path}.")
+def for_training(benchmark: Benchmark, selection: Selection, mix: Mix | None = None) -> Rows:
     selection = benchmark.select(selection)
     problems = benchmark.problems(selection)
     if selection.split == "test" and benchmark.languages:
-        log.warning(
-            "Warning: this is a test split. Training on it spoils %s as a benchmark. "
-            "For training, export `fresh --split train`.",
-            benchmark.title,
-        )
+        warn_of_test_split(benchmark)
     codes = selection.languages or sorted({problem.language for problem in problems})
+    return as_rows(mixed(problems, benchmark, selection, mix or Mix()), benchmark, selection, codes)
+
+
+def warn_of_test_split(benchmark: Benchmark) -> None:
+    log.warning(
+        "Warning: this is a test split. Training on it spoils %s as a benchmark. "
+        "For training, export `fresh` or `ladder` with --split train.",
+        benchmark.title,
+    )
+
+
+def as_rows(
+    problems: Iterable[Problem], benchmark: Benchmark, selection: Selection, codes: Sequence[str]
+) -> Rows:
     # Trainers take chat messages, and a policy needs no shots.
     protocol = replace(benchmark.protocols[0], shots=0, form="message")
     pose = poser(protocol, benchmark, selection, codes)
+    for index, problem in enumerate(problems):
+        facts = {
+            "id": problem.id,
+            "question": problem.question,
+            "language": problem.language,
+            "level": problem.level or "",
+            "integer": problem.integer,
+            "erratum": problem.erratum or "",
+        }
+        yield {
+            "prompt": pose(problem).messages,
+            "answer": problem.answer,
+            "solution": problem.solution or "",
+            "item": problem.item,
+            **facts,
+            "data_source": f"mathglot/{benchmark.name}",
+            "ability": "math",
+            "reward_model": {"style": "rule", "ground_truth": problem.answer},
+            "extra_info": {"split": selection.split, "index": index, **facts},
+        }
 
-    def rows() -> Iterator[dict[str, Any]]:
-        for index, problem in enumerate(problems):
-            facts = {
-                "id": problem.id,
-                "language": problem.language,
-                "level": problem.level or "",
-                "integer": problem.integer,
-                "erratum": problem.erratum or "",
-            }
-            yield {
-                "prompt": pose(problem).messages,
-                "question": problem.question,
-                "answer": problem.answer,
-                "solution": problem.solution or "",
-                "item": problem.item,
-                **facts,
-                "data_source": f"mathglot/{benchmark.name}",
-                "ability": "math",
-                "reward_model": {"style": "rule", "ground_truth": problem.answer},
-                "extra_info": {"split": selection.split, "index": index, **facts},
-            }
 
+def write_rows(rows: Rows, path: Path, form: str | None) -> int:
+    """Returns how many there were."""
+    form = form or path.suffix.lower().removeprefix(".")
+    if form not in _WRITERS:
+        raise InputError(f"Name the output .jsonl or .parquet, or pass --format. Got {path}.")
+    if (first := next(rows, None)) is None:
+        raise InputError("No row is left to write. Widen the selection, or raise --size.")
+    rows, counter = itertools.chain([first], rows), itertools.count()
     path.parent.mkdir(parents=True, exist_ok=True)
     with replacing(path) as file:
-        _WRITERS[form](rows(), file)
-    return len(problems)
+        _WRITERS[form]((row for row, _ in zip(rows, counter, strict=False)), file)
+    return next(counter)
 
 
-def _json_lines(rows: Iterable[dict[str, Any]], file: Any) -> None:
+def _json_lines(rows: Rows, file: Any) -> None:
     for row in rows:
         file.write(to_json(row) + b"\n")
 
 
-def _parquet(rows: Iterator[dict[str, Any]], file: Any) -> None:
+def _parquet(rows: Rows, file: Any) -> None:
     import pyarrow.parquet
 
     batches = iter(lambda: list(itertools.islice(rows, _BATCH_ROWS)), [])
@@ -80,4 +96,4 @@ def _parquet(rows: Iterator[dict[str, Any]], file: Any) -> None:
             writer.write_table(table)
 
 
-_WRITERS = {"jsonl": _json_lines, "parquet": _parquet}
+_WRITERS: dict[str, Callable[[Rows, Any], None]] = {"jsonl": _json_lines, "parquet": _parquet}

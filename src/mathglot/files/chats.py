@@ -21,8 +21,12 @@ def is_chat(cell: Any) -> TypeGuard[list[dict[str, Any]]]:
 
 def asked(chat: list[dict[str, Any]]) -> str:
     """The user's last turn. Any turns before it are shots."""
+    return user_turns(chat)[-1]
+
+
+def user_turns(chat: list[dict[str, Any]]) -> list[str]:
     turns = [turn for turn in chat if _role(turn) in _USER] or chat
-    return _joined(_content(turns[-1]), thinking=False)
+    return [_joined(_content(turn), thinking=False) for turn in turns]
 
 
 def replies(cell: Any) -> Iterator[Reply]:

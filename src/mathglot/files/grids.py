@@ -88,7 +88,8 @@ def under_header(grid: Grid, path: Path, recognise: Recognise) -> Objects:
     header = [str(cell).strip() for cell in top[start][1]]
     if not fits[start][0] and _is_a_problem(header):
         remark(
-            f"{path.name} has no header. From row {top[start][0]}, it was read as questions and golds."
+            f"{path.name} has no header, and was read as questions and golds from row "
+            f"{top[start][0]}."
         )
         top.insert(start, (0, header := ["question", "answer"]))
     for name in header:

@@ -22,27 +22,40 @@ _DECODER = json.JSONDecoder(parse_float=Number, parse_int=str, parse_constant=la
 
 def json_lines(path: Path, encoding: str | None = None) -> Objects:
     for number, line in enumerate(read_lines(path, encoding or encoding_of(path)), 1):
-        if number == 1 and line.startswith("["):  # One JSON list, under the wrong name.
-            yield from json_document(path, encoding)
-            return
         if line.strip():
             yield number, _object(_decode(line, path, number), path, number)
 
 
-def json_document(path: Path, encoding: str | None = None) -> Objects:
-    """A list of rows, bare or as the only list in an object, or JSON Lines under another name."""
+def json_rows(path: Path, encoding: str | None = None) -> Objects:
+    """JSON Lines or one document, either of which may have the other's suffix."""
     encoding = encoding or encoding_of(path)
-    if _is_json_lines(path, encoding):
+    if has_a_row_a_line(path, encoding):
         yield from json_lines(path, encoding)
         return
-    document = whole_json(path, encoding)
-    if isinstance(document, dict):
-        tables = [v for v in document.values() if isinstance(v, list) and v and type(v[0]) is dict]
-        if document and all(key.isdecimal() for key in document):  # As OpenCompass numbers them.
-            tables = [list(document.values())]
-        document = tables[0] if len(tables) == 1 else [document]
-    for number, row in enumerate(document if isinstance(document, list) else [document], 1):
+    rows = rows_in(whole_json(path, encoding))
+    for number, row in enumerate(rows.values() if isinstance(rows, dict) else rows, 1):
         yield number, _object(row, path, number)
+
+
+def has_a_row_a_line(path: Path, encoding: str) -> bool:
+    lines = (line for line in read_lines(path, encoding) if line.strip())
+    first, is_alone = next(lines, ""), next(lines, None) is None
+    if path.suffix.lower() != ".json" and not first.startswith("["):
+        return True
+    try:
+        return not is_alone and isinstance(_DECODER.decode(first), dict | list)
+    except (ValueError, RecursionError):
+        return False
+
+
+def rows_in(document: Any) -> list[Any] | dict[str, Any]:
+    """A list, bare or as the only one in an object, or rows by their numbers, as in OpenCompass."""
+    if not isinstance(document, dict):
+        return document if isinstance(document, list) else [document]
+    if document and all(key.isdecimal() for key in document):
+        return document
+    tables = [v for v in document.values() if isinstance(v, list) and v and type(v[0]) is dict]
+    return tables[0] if len(tables) == 1 else [document]
 
 
 def whole_json(path: Path, encoding: str) -> Any:
@@ -60,7 +73,7 @@ def columnar(path: Path) -> Objects:
 
     number = 0
     try:
-        for batch in _batches(path):
+        for batch in batches(path):
             for cells in zip(*map(_values, batch.columns), strict=True):
                 number += 1
                 yield number, dict(zip(batch.schema.names, cells, strict=True))
@@ -80,29 +93,25 @@ def _values(column: Any) -> list[Any]:
     return [digits and Number(digits) for digits in column.cast("string").to_pylist()]
 
 
-def _batches(path: Path) -> Iterator[Any]:
+def is_arrow_file(path: Path) -> bool:
+    """As opposed to a stream, which has the same suffix."""
+    with path.open("rb") as file:
+        return file.read(6) == b"ARROW1"
+
+
+def batches(path: Path, rows: int = _BATCH_ROWS) -> Iterator[Any]:
     import pyarrow.ipc
     import pyarrow.parquet
 
-    with path.open("rb") as file:
-        magic = file.read(6)
     if path.suffix.lower() == ".parquet":
         with pyarrow.parquet.ParquetFile(path, buffer_size=2**20, pre_buffer=False) as table:
-            yield from table.iter_batches(_BATCH_ROWS, use_threads=False)
-    elif magic == b"ARROW1":
+            yield from table.iter_batches(rows, use_threads=False)
+    elif is_arrow_file(path):
         with pyarrow.ipc.open_file(path) as reader:
             yield from map(reader.get_batch, range(reader.num_record_batches))
     else:
         with pyarrow.ipc.open_stream(path) as reader:
             yield from reader
-
-
-def _is_json_lines(path: Path, encoding: str) -> bool:
-    lines = (line for line in read_lines(path, encoding) if line.strip())
-    try:
-        return isinstance(_DECODER.decode(next(lines, "")), dict) and next(lines, None) is not None
-    except (ValueError, RecursionError):
-        return False
 
 
 def _decode(text: str, path: Path, first_line: int) -> Any:

@@ -14,15 +14,11 @@ from mathglot.files.columns import Roles, assign_roles, count_known
 from mathglot.files.locales import has_decimal_comma
 from mathglot.files.text import encoding_of
 
-_JSON = {
-    ".jsonl": objects.json_lines,
-    ".ndjson": objects.json_lines,
-    ".json": objects.json_document,
-}
-_COLUMNAR = (".parquet", ".arrow", ".feather")
-_DELIMITED = (".csv", ".tsv", ".txt")
-_WORKBOOKS = (".xlsx", ".xlsm")
-SUFFIXES = (*_JSON, *_COLUMNAR, *_DELIMITED, *_WORKBOOKS)
+JSON = (".jsonl", ".ndjson", ".json")
+COLUMNAR = (".parquet", ".arrow", ".feather")
+DELIMITED = (".csv", ".tsv", ".txt")
+WORKBOOKS = (".xlsx", ".xlsm")
+SUFFIXES = (*JSON, *COLUMNAR, *DELIMITED, *WORKBOOKS)
 _GRADED = {"answer": "gold", "response": "reply"}
 
 
@@ -117,19 +113,24 @@ def read_table(
         raise InputError(f"{path} has no rows. It needs columns for: {', '.join(needed)}.")
 
 
+def rows_as_saved(path: Path, needed: Sequence[str], layout: Layout) -> Iterator[Row]:
+    """With no gold or language settled, and so none refused."""
+    return _rows(_source(path, layout).read, path, needed, layout)
+
+
 def _source(path: Path, layout: Layout) -> _Source:
     if not path.is_file():
         raise InputError(f"There is no file {path}. Check the path.")
     suffix = path.suffix.lower()
     recognise = partial(count_known, mapping=layout.columns)
-    if suffix in _JSON:
-        return _Source(partial(_JSON[suffix], path, layout.encoding or encoding_of(path)))
-    if suffix in _COLUMNAR:
+    if suffix in JSON:
+        return _Source(partial(objects.json_rows, path, layout.encoding or encoding_of(path)))
+    if suffix in COLUMNAR:
         return _Source(partial(objects.columnar, path))
-    if suffix in _WORKBOOKS:
+    if suffix in WORKBOOKS:
         sheet = workbooks.worksheet(path, recognise)
         return _Source(partial(grids.under_header, sheet, path, recognise), from_spreadsheet=True)
-    if suffix not in _DELIMITED:
+    if suffix not in DELIMITED:
         raise InputError(f"{path} is of no known type. Save it as one of {', '.join(SUFFIXES)}.")
     encoding = layout.encoding or encoding_of(path)
     delimiter = grids.delimiter_of(path, encoding, recognise)

@@ -5,10 +5,11 @@ import itertools
 import re
 import warnings
 import zipfile
+from collections.abc import Collection
 from contextlib import closing
 from decimal import Decimal
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 from mathglot.errors import InputError
 from mathglot.files.cells import Lost, Number
@@ -41,6 +42,20 @@ def worksheet(path: Path, recognise: Recognise) -> Grid:
         raise InputError(
             f"{path} is not a readable workbook ({error}). Save it again, without a password."
         ) from None
+
+
+def save_without(
+    path: Path, dropped: Collection[int], file: BinaryIO, recognise: Recognise
+) -> None:
+    """Formulas become their results, since deleting rows would make them point elsewhere."""
+    import openpyxl
+
+    with warnings.catch_warnings(action="ignore"):
+        book = openpyxl.load_workbook(path, data_only=True)
+    sheet = _with_table(book.worksheets, path, recognise)
+    for number in sorted(dropped, reverse=True):
+        sheet.delete_rows(number)
+    book.save(file)
 
 
 def _open(path: Path, *, results: bool) -> Any:

@@ -35,6 +35,33 @@ class Submission(NamedTuple):
     """It came as a JSON number, whose decimal mark is the point in any language."""
 
 
+class Target(NamedTuple):
+    """All that grading knows of a problem."""
+
+    gold: str
+    language: str = "en"
+    integer: bool = False
+    erratum: str | None = None
+    question: str | None = None
+
+    @property
+    def golds(self) -> list[str]:
+        return [self.gold, self.erratum] if self.erratum else [self.gold]
+
+
+def by_checker(target: Target, reply: str | Submission, *, strict: bool) -> Verdict:
+    """Every verdict starts here, and a trainer's reward ends here too."""
+    lang, text = _as_read(target, reply)
+    style, submitted = Style(lang, target.integer, strict), isinstance(reply, Submission)
+    return _best([judge(gold, text, style, target.question, submitted) for gold in target.golds])
+
+
+def _as_read(target: Target, reply: str | Submission) -> tuple[str, str]:
+    if isinstance(reply, str):
+        return target.language, reply
+    return "en" if reply.is_number else target.language, reply.text
+
+
 class Grader:
     def __init__(self, rule: Rule = "auto") -> None:
         self.rule = rule
@@ -53,24 +80,11 @@ class Grader:
         self._workers.close()
         self._slow_lane.close()
 
-    def grade(
-        self,
-        gold: str,
-        reply: str | Submission,
-        *,
-        lang: str,
-        integer: bool,
-        erratum: str | None = None,
-        question: str | None = None,
-    ) -> Ruling:
-        submitted = not isinstance(reply, str)
-        if not isinstance(reply, str):
-            lang = "en" if reply.is_number else lang
-            reply = reply.text
-        golds = [gold, erratum] if erratum else [gold]
-        style = Style(lang, integer, self.rule == "strict")
-        verdict = _best([judge(each, reply, style, question, submitted) for each in golds])
-        if self.rule == "math-verify" and gold.strip():
+    def grade(self, target: Target, reply: str | Submission) -> Ruling:
+        verdict = by_checker(target, reply, strict=self.rule == "strict")
+        submitted, golds = isinstance(reply, Submission), target.golds
+        lang, reply = _as_read(target, reply)
+        if self.rule == "math-verify" and target.gold.strip():
             pool = self._slow_lane if verdict.reason == "too_costly" else self._workers
             reply = said(reply, lang)
             bare = submitted or not _PROSE.search(_COMMAND.sub("", reply.strip()[:2000]))

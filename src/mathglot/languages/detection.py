@@ -1,8 +1,9 @@
 """Which language a text's prose is in, by CLD2."""
 
 import re
+from contextlib import suppress
 from functools import cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from mathglot.languages import Language, language_code
 
@@ -11,6 +12,8 @@ _FORMULA = re.compile(
     r"|\\begin\{.{0,1000}?\\end\{[a-z*]+\}|\\(?:boxed|text)\b|\\[a-zA-Z]+(?:\{[^{}]{0,80}\})?|</?[a-z]+>",
     re.DOTALL,
 )
+_SPLIT_AT_FORMULAS = re.compile(f"({_FORMULA.pattern})", re.DOTALL)
+_PHRASE = re.compile(r"[ {$][^\W\d_]{2,}+(?:,? [^\W\d_]++){2,}+|[^\x00-\u08ff\u2000-\u2fff]{4,}+")
 # CLD2 raises on control characters, surrogates and non-characters.
 _REFUSED = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufdd0-\ufdef\ufffe-\U0010ffff]")
 
@@ -34,22 +37,50 @@ def without_formulas(text: str) -> str:
     return _FORMULA.sub(" ", text)
 
 
+def all_prose(text: str) -> str:
+    """With the phrases inside formulas too, where a policy could hide its reasoning."""
+    parts = _SPLIT_AT_FORMULAS.split(text)
+    return " ".join(parts[::2] + _PHRASE.findall("|".join(parts[1::2])))
+
+
 def detect(prose: str, expected: Language | None, *, guess: bool = False) -> Detection | None:
     """None if there is too little to tell, unless a `guess` will do.
 
     Languages that cannot be told apart, such as Malay and Indonesian, count as `expected`.
     """
-    import pycld2
-
-    names = expected.detected_as if expected else ()
-    prose, options = _REFUSED.sub(" ", prose), {"isPlainText": True, "bestEffort": guess}
-    try:
-        # Without the hint, short Spanish, French and Portuguese texts often pass for English.
-        result = pycld2.detect(prose, **options, **({"hintLanguage": names[0]} if names else {}))
-    except pycld2.error:  # It refuses a hint for a language that it does not know.
-        result = pycld2.detect(prose, **options)
-    reliable, size, ((_, found, _, _), *_) = result
+    reliable, size, ((_, found, _, _), *_) = _cld2(prose, expected, guess)
     if found == "un" or not (reliable or guess):
         return None
-    code = expected.code if expected and found in names else language_code(found)
-    return Detection(code or found, size)
+    return Detection(_code(found, expected), size)
+
+
+def share_of(prose: str, expected: Language) -> tuple[float, int]:
+    """The share of the text's bytes that are in this language, and how many it has."""
+    _, size, found = _cld2(prose, expected, True)
+    ours = sum(
+        percent
+        for _, code, percent, _ in found
+        if percent and _code(code, expected) == expected.code
+    )
+    # Its percentages are rounded down, so that a text in one language may have 97.
+    return min(ours / 97, 1.0), size
+
+
+def _code(found: str, expected: Language | None) -> str:
+    if expected and found in expected.detected_as:
+        return expected.code
+    return language_code(found) or found
+
+
+def _cld2(prose: str, expected: Language | None, guess: bool) -> Any:
+    import pycld2
+
+    options: dict[str, Any] = {"isPlainText": True, "bestEffort": guess}
+    # Without the hint, short Spanish, French and Portuguese texts often pass for English.
+    hint = {"hintLanguage": expected.detected_as[0]} if expected and expected.detected_as else {}
+    with suppress(pycld2.error, ValueError):
+        return pycld2.detect(prose, **options, **hint)
+    prose = _REFUSED.sub(" ", prose)
+    with suppress(pycld2.error):
+        return pycld2.detect(prose, **options, **hint)
+    return pycld2.detect(prose, **options)  # It refuses a hint for a language that it lacks.

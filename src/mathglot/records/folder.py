@@ -17,6 +17,7 @@ log = logging.getLogger(__name__)
 MANIFEST = "run.json"
 RECORDS = "records.jsonl"
 PENDING = "pending.jsonl"
+OWN_FILES = (MANIFEST, RECORDS, PENDING)
 _LONGEST_LINE = 256 * 2**20
 
 

@@ -5,17 +5,23 @@ from collections.abc import Iterable, Iterator
 from concurrent.futures import Future
 from dataclasses import replace
 
-from mathglot.benchmarks import built_in, tool
+from mathglot.benchmarks import Problem, built_in, tool
 from mathglot.checker import Verdict
 from mathglot.checker.find import is_complete
 from mathglot.errors import InputError
-from mathglot.grading.grader import Grader, Ruling, Submission
+from mathglot.grading.grader import Grader, Ruling, Submission, Target
 from mathglot.grading.published import by_published_rule
 from mathglot.grading.written_in import written_in
 from mathglot.models.endings import LIMITS
 from mathglot.records.record import Record
 
 _AHEAD = 64
+
+
+def target_of(problem: Problem) -> Target:
+    return Target(
+        problem.answer, problem.language, problem.integer, problem.erratum, problem.question
+    )
 
 
 def rule_on(grader: Grader, record: Record) -> Ruling:
@@ -31,14 +37,7 @@ def rule_on(grader: Grader, record: Record) -> Ruling:
     text = reply if cut_off and isinstance(reply, str) else None
     if text is not None and not is_complete(text, problem.language, bool(completion.reasoning)):
         return Verdict(False, "truncated", None, "run")
-    return grader.grade(
-        problem.answer,
-        reply,
-        lang=problem.language,
-        integer=problem.integer,
-        erratum=problem.erratum,
-        question=problem.question,
-    )
+    return grader.grade(target_of(problem), reply)
 
 
 def _as_published(record: Record, cut_off: bool) -> Verdict:

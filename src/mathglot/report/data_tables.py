@@ -2,11 +2,13 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from pathlib import Path
 from statistics import fmean
 
 from mathglot.benchmarks import NAMES, Benchmark, Selection, lookup
 from mathglot.benchmarks.sources import data_folder, locate
 from mathglot.datatools.audit import Finding
+from mathglot.datatools.decontaminate import Cleaning
 from mathglot.evaluation.plan import Section
 from mathglot.report.console import as_text
 from mathglot.report.tables import OVERALL, Table
@@ -81,3 +83,23 @@ def findings(found: Sequence[Finding], problems: int, *, everything: bool) -> st
     flagged = len({finding.problem for finding in found})
     total = f"Flagged {flagged:,} of {problems:,} problems. Each flag is a lead, not a verdict.\n"
     return f"{as_text(tables, [])}\n{total}" if tables else total
+
+
+def removals(done: Cleaning, output: Path) -> str:
+    rows = [[str(number), m.problem.id, m.reason] for number, m in done.removed.items()]
+    tables = (
+        [Table("Removed", ["row", "test problem", "reason"], rows, text_columns=3)] if rows else []
+    )
+    warnings = []
+    if done.not_at_hand:
+        warnings.append(f"Not at hand, and so not looked for: {', '.join(done.not_at_hand)}.")
+    if done.without_gold:
+        warnings.append(
+            f"{done.without_gold:,} rows have no gold, so they could be found only as copies, and "
+            "not as translations."
+        )
+    against = ", ".join(f"{name} ({count:,})" for name, count in done.against.items())
+    return (
+        f"{as_text(tables, warnings)}\nLooked for the test problems of {against}.\n"
+        f"Removed {len(rows):,} of {done.rows:,} rows, and wrote the others to {output}.\n"
+    ).lstrip()

@@ -1,6 +1,7 @@
 """The routes, and what every request passes on its way to them."""
 
 import asyncio
+import base64
 import hmac
 import logging
 import re
@@ -19,6 +20,7 @@ from mathglot.server.episodes import Episodes
 from mathglot.server.metrics import CONTENT_TYPE, Metrics
 from mathglot.server.redis_store import RedisStore
 from mathglot.server.referee import Referee
+from mathglot.server.remote_reward import RemoteReward
 from mathglot.server.settings import Settings
 from mathglot.server.store import MemoryStore, Store, UnavailableError
 from mathglot.server.wire import as_json
@@ -67,6 +69,7 @@ class App:
         }
         self.at_root: Routes = {
             **self.per_environment,
+            "/grade": ("POST", RemoteReward(self._grader, self._metrics).grade),
             "/health": ("GET", self._health),
             "/version": ("GET", self._version),
             "/metrics": ("GET", self._scrape),
@@ -99,12 +102,8 @@ class App:
 
     def _dispatch(self, request: Request) -> Awaitable[Response]:
         path = request.scope["path"]
-        if self._key and path != "/health":
-            # Prometheus can send a bearer token, but not the standard's header.
-            bearer = request.headers.get("authorization", "").removeprefix("Bearer ")
-            key = request.headers.get("x-api-key") or bearer
-            if not hmac.compare_digest(key.encode("latin-1"), self._key):
-                raise HTTPException(401, "Send the server's key in the X-API-Key header.")
+        if self._key and path != "/health" and not hmac.compare_digest(_key_in(request), self._key):
+            raise HTTPException(401, "Send the server's key in the X-API-Key header.")
         route = self.at_root.get(path)
         if route is None and (parts := _PREFIXED.fullmatch(path)):
             route = self.per_environment.get(parts["route"])
@@ -143,3 +142,12 @@ class App:
         with suppress(UnavailableError):
             live = await self._store.count()
         return Response(self._metrics.render(live), headers={"Content-Type": CONTENT_TYPE})
+
+
+def _key_in(request: Request) -> bytes:
+    """Prometheus can send only a bearer token, and some trainers only a password in the URL."""
+    given = request.headers.get("authorization", "")
+    if given.startswith("Basic ") and "x-api-key" not in request.headers:
+        with suppress(ValueError):
+            return base64.b64decode(given.removeprefix("Basic ")).partition(b":")[2]
+    return (request.headers.get("x-api-key") or given.removeprefix("Bearer ")).encode("latin-1")

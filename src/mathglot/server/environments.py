@@ -7,7 +7,7 @@ from pathlib import Path
 
 from mathglot import benchmarks
 from mathglot.benchmarks import Benchmark, Problem, Selection
-from mathglot.benchmarks.fresh.problems import Generated
+from mathglot.benchmarks.generated import Generated
 from mathglot.errors import InputError
 from mathglot.server.settings import Settings
 

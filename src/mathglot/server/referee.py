@@ -13,6 +13,7 @@ from mathglot.checker import Verdict
 from mathglot.errors import InputError
 from mathglot.grading.grader import Grader, Ruling, Submission
 from mathglot.grading.workers import GraderError
+from mathglot.records.verdicts import target_of
 from mathglot.server.environments import Environment
 from mathglot.server.metrics import Metrics
 from mathglot.server.store import Store, UnavailableError
@@ -21,7 +22,7 @@ from mathglot.server.wire import blocks
 log = logging.getLogger(__name__)
 
 MAX_WAITING = 4096
-_PATIENCE_SECONDS = 20  # Clients give up after 30 silent seconds.
+PATIENCE_SECONDS = 20  # Clients give up after 30 silent seconds.
 _Key = tuple[str, str, Submission]
 
 
@@ -44,14 +45,7 @@ class Referee:
     ) -> str:
         key, text = (session, problem.id, answer), answer.text
         if key not in self._waiting:
-            ruling = self._grader.grade(
-                problem.answer,
-                answer,
-                lang=problem.language,
-                integer=problem.integer,
-                erratum=problem.erratum,
-                question=problem.question,
-            )
+            ruling = self._grader.grade(target_of(problem), answer)
             if isinstance(ruling, Verdict):
                 return await self._settle(session, environment, problem, text, ruling)
             if len(self._waiting) >= MAX_WAITING:
@@ -62,7 +56,7 @@ class Referee:
             self._waiting[key] = task
         # Grading goes on past a timeout or a dropped connection, for the retry to pick up.
         task = self._waiting[key]
-        await asyncio.wait([task], timeout=_PATIENCE_SECONDS)
+        await asyncio.wait([task], timeout=PATIENCE_SECONDS)
         if not task.done() or task.cancelled():
             raise UnavailableError("The answer is still being graded.")
         return task.result()

@@ -15,10 +15,18 @@ _LONGEST_SESSION_ID = 200
 
 async def fields(request: Request, required: dict[str, type], **optional: type) -> dict[str, Any]:
     """The request's JSON object, checked against the fields that the route takes."""
+    return checked(await json_of(request), required, optional)
+
+
+async def json_of(request: Request) -> Any:
     try:
-        body = decode_json((await _body(request)).decode())
+        return decode_json((await _body(request)).decode())
     except (ValueError, RecursionError):
         raise HTTPException(422, "The body is not valid JSON.") from None
+
+
+def checked(body: Any, required: dict[str, type], optional: dict[str, type]) -> dict[str, Any]:
+    """A field of the type `object` may hold anything."""
     if not isinstance(body, dict):
         raise HTTPException(422, "The body must be a JSON object.")
     kinds = required | optional
@@ -26,8 +34,10 @@ async def fields(request: Request, required: dict[str, type], **optional: type) 
         if name not in kinds:
             raise HTTPException(422, f"Unknown field {name[:80]!r}. Send: {', '.join(kinds)}.")
         value = body.get(name)
-        if type(value) is not kinds[name] and (value is not None or name in required):
-            raise HTTPException(422, f"The field {name!r} must be of type {kinds[name].__name__}.")
+        fits = name in body if kinds[name] is object else type(value) is kinds[name]
+        if not fits and (value is not None or name in required):
+            wanted = "given" if kinds[name] is object else f"of type {kinds[name].__name__}"
+            raise HTTPException(422, f"The field {name!r} must be {wanted}.")
     return body
 
 

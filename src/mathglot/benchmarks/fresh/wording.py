@@ -28,7 +28,9 @@ def cast(dice: Iterator[int]) -> dict[str, int]:
     return people
 
 
-def fill(text: str, language: str, values: Mapping[str, int], people: Mapping[str, int]) -> str:
+def fill(
+    text: str, language: str, values: Mapping[str, int | str], people: Mapping[str, int]
+) -> str:
     locale = locales()[language]
 
     def word(slot: re.Match[str]) -> str:
@@ -39,7 +41,7 @@ def fill(text: str, language: str, values: Mapping[str, int], people: Mapping[st
         if slot["forms"] is None:
             return str(values[name])
         forms: dict[str, str] = dict(zip(locale["plurals"], slot["forms"].split("|"), strict=True))
-        return forms[_plural_category(language, values[name])]
+        return forms[_plural_category(language, int(values[name]))]
 
     return SLOT.sub(word, text)
 

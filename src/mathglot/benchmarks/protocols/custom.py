@@ -14,7 +14,7 @@ from pydantic import BaseModel, ConfigDict, Field
 from mathglot.benchmarks.protocols import Form, Protocol, Texts
 from mathglot.errors import InputError, unknown
 from mathglot.files.definitions import read_toml, validated
-from mathglot.files.objects import json_document
+from mathglot.files.objects import json_rows
 from mathglot.languages import language_code
 
 log = logging.getLogger(__name__)
@@ -127,7 +127,7 @@ def _for_each(template: Texts, codes: Sequence[str], fields: Set[str]) -> dict[s
         path = Path(template).expanduser()
         if not path.is_file():
             raise InputError(f"There is no template file {path}. Check the path.")
-        template = next(json_document(path), (0, {}))[1]
+        template = next(json_rows(path), (0, {}))[1]
     if isinstance(template, str):
         template = dict.fromkeys(codes, template)
     given = {language_code(name) or name: text for name, text in template.items()}

@@ -6,8 +6,9 @@ from dataclasses import dataclass
 from typing import Any
 
 from mathglot.analysis.accuracy import grouped
-from mathglot.analysis.summarise import REASONS, language_order, level_rank
+from mathglot.analysis.summarise import REASONS, language_order
 from mathglot.analysis.summary import RunSummary
+from mathglot.benchmarks.problem import level_rank
 from mathglot.files.unicode import to_json
 from mathglot.languages import Language, language
 from mathglot.records.attempt import Attempt

@@ -1,0 +1,71 @@
+"""From what a trainer hands over to what is graded. Every trainer's door leads through here."""
+
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+from mathglot.checker.reply import opened_reasoning, split
+from mathglot.errors import InputError
+from mathglot.grading.grader import Target
+from mathglot.grading.written_in import native_share
+from mathglot.languages.detection import detect, without_formulas
+
+FACTS = ("question", "problem", "language", "lang", "integer", "erratum", "reasoning_open")
+"""What a trainer may say about a problem, beside its gold."""
+
+
+class Rollout(NamedTuple):
+    target: Target
+    text: str
+    """Reasoning that came apart, or that the prompt had opened, is put back in its tags."""
+
+    def language_share(self, *, with_reasoning: bool = True) -> float | None:
+        text = self.text if with_reasoning else split(self.text).said
+        if self.target.question:  # To repeat the question is not to write in its language.
+            text = text.replace(self.target.question, " ")
+        return native_share(text, self.target.language)
+
+
+def rollout(gold: Any, completion: Any, prompt: Any, facts: Mapping[str, Any]) -> Rollout:
+    """`completion` and `prompt` are each a text or a list of messages."""
+    question = str(facts.get("question") or facts.get("problem") or _last("user", prompt)[0])
+    language = facts.get("language") or facts.get("lang") or _language_of(question)
+    target = Target(
+        gold_text(gold),
+        str(language),
+        bool(facts.get("integer")),
+        gold_text(facts.get("erratum")) or None,
+        question.strip() or None,
+    )
+    said, reasoning = _last("assistant", completion)
+    if reasoning is not None:
+        return Rollout(target, f"<think>{reasoning}</think>{said}")
+    ending = prompt if isinstance(prompt, str) else _last("assistant", (prompt or ())[-1:])[0]
+    opening = opened_reasoning(ending) or "<think>" * bool(facts.get("reasoning_open"))
+    return Rollout(target, opening + said)
+
+
+def gold_text(value: Any) -> str:
+    if hasattr(value, "tolist"):  # verl reads Parquet's lists as NumPy arrays.
+        value = value.tolist()
+    if isinstance(value, list | tuple) and len(value) == 1:
+        value = value[0]
+    if isinstance(value, list | tuple | Mapping):
+        raise InputError(f"A gold must be text or a number, not {str(value)[:80]}. Convert it.")
+    return "" if value is None or value != value else str(value).strip()  # The second is NaN.
+
+
+def _last(role: str, turns: Any) -> tuple[str, str | None]:
+    """The words of the last turn in this role, and any reasoning that it carries apart."""
+    if isinstance(turns, str):
+        return turns, None
+    turn: Any = next((t for t in reversed(turns or ()) if t.get("role", role) == role), {})
+    content = turn.get("content") or ""
+    if not isinstance(content, str):
+        content = "".join(part.get("text") or "" for part in content)
+    return content, turn.get("reasoning_content", turn.get("thinking"))
+
+
+def _language_of(question: str) -> str:
+    # A chat template puts its system prompt, which is often in English, first.
+    found = detect(without_formulas(question[-600:]), None) if question else None
+    return found.code if found else "en"
