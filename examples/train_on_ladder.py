@@ -20,7 +20,7 @@ from trl import GRPOConfig, GRPOTrainer, SFTConfig, SFTTrainer
 from mathglot.rewards import trl_strict_reward
 
 MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
-PROBLEMS = ["--languages", "en", "de", "es", "--levels", "1", "2"]
+PROBLEMS = ["--languages", "en", "de", "es", "--levels", "1"]
 MOST_CPU_MINUTES = 30
 ON_A_CPU = {
     "use_cpu": True,
@@ -43,7 +43,7 @@ def mathglot(*arguments):
 
 
 def as_example(row):
-    return {"completion": [{"role": "assistant", "content": f"\\boxed{{{row['answer']}}}"}]}
+    return {"completion": [{"role": "assistant", "content": row["solution"]}]}
 
 
 def main():
@@ -53,18 +53,18 @@ def main():
     problems = load_dataset("parquet", data_files="train.parquet", split="train")
 
     examples = problems.map(as_example).select_columns(["prompt", "completion"])
-    args = SFTConfig("warmed-up", max_steps=20, learning_rate=5e-5, **ON_A_CPU)
+    args = SFTConfig("warmed-up", max_steps=15, learning_rate=5e-5, **ON_A_CPU)
     trainer = SFTTrainer(MODEL, args, train_dataset=examples)
     trainer.train()
     trainer.save_model()
 
     args = GRPOConfig(
         "trained",
-        max_steps=60,
+        max_steps=30,
         learning_rate=1e-5,
         per_device_train_batch_size=16,
         num_generations=4,
-        max_completion_length=16,
+        max_completion_length=24,
         **ON_A_CPU,
     )
     trainer = GRPOTrainer(
@@ -77,6 +77,7 @@ def main():
     models = {"before": MODEL, "warm-up": "warmed-up", "grpo": "trained"}
     for name, model in models.items():
         flags = ["--model", model, "--model-id", name, "--datasets", "ladder", *PROBLEMS]
+        flags += ["--dataset-args", '{"ladder": {"size": 480}}']
         flags += ["--generation-config", "max_tokens=128", "--eval-batch-size", "30"]
         mathglot("eval", *flags, "--work-dir", f"runs/{name}", "--no-timestamp")
     mathglot("report", *(f"runs/{name}" for name in models))

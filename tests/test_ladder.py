@@ -47,6 +47,11 @@ def test_every_gold_is_finished_and_no_copy_earns_anything():
     for problem in english():
         rules = {"strict": True, "question": problem.question, "integer": problem.integer}
         assert check(problem.answer, f"\\boxed{{{problem.answer}}}", **rules), problem
+        assert (
+            check(problem.answer, problem.solution, **rules)
+            if problem.solution
+            else problem.level > "1"
+        )
         copies = re.findall(r"\$([^$]+)\$", problem.question) + re.findall(r"\d+", problem.question)
         for copy in (*copies, problem.question):
             assert not check(problem.answer, f"\\boxed{{{copy}}}", **rules), (problem, copy)

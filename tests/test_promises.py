@@ -21,8 +21,8 @@ from support.runs import read_json, records
 FORMAT_1 = Path(__file__).parent / "fixtures" / "run_format_1"
 
 NAMES = {
-    mathglot: "Estimate MathglotError Problem Summary TaskConfig Verdict __version__ check load "
-    "run_task",
+    mathglot: "Estimate MathglotError Problem Summary TaskConfig Verdict __version__ attempts "
+    "check load run_task",
     config: "TaskConfig",
     rewards: "compute_score trl_reward trl_strict_reward trl_language_reward",
 }
@@ -31,6 +31,8 @@ PARAMETERS = {
     mathglot.check: "gold response * lang integer strict question",
     mathglot.load: "name * languages levels split seed size data_dir columns decimal "
     "encoding language skip_empty",
+    mathglot.attempts: "run * more",
+    mathglot.Summary.metrics: "self *",
     mathglot.run_task: "task_cfg *",
     rewards.trl_reward: "prompts completions completion_ids * columns",
     rewards.compute_score: "data_source solution_str ground_truth extra_info * strict "
@@ -45,13 +47,13 @@ FIELDS = {
     "fault",
     mathglot.Summary: "n accuracy outcomes thinking_consistency answer_consistency dw_acc levels "
     "pass_at_k majority_vote usage title prompt complete warnings languages spread decided_by "
-    "solved_in_every_language without_faults suspect_translations folder data",
+    "solved_in_every_language without_faults suspect_translations folder data name",
 }
 SETTINGS = {
     mathglot.TaskConfig: "model model_id api_url api_key eval_type datasets dataset_args languages "
     "levels limit data_dir seed repeats generation_config stream timeout eval_batch_size "
     "request_rate answer_via grader work_dir no_timestamp use_cache rerun_review dry_run "
-    "protocol",
+    "protocol shard token_budget step batch_requests batch_results",
     GenerationConfig: "max_tokens temperature top_p top_k min_p seed stop_seqs frequency_penalty "
     "presence_penalty repetition_penalty reasoning_effort extra_body extra_headers stream timeout "
     "retries retry_interval",
@@ -66,8 +68,10 @@ FLAGS = {
     "": "version",
     "eval": "config model model-id api-url api-key eval-type generation-config eval-batch-size "
     "request-rate stream no-stream timeout datasets dataset-args limit repeats answer-via grader "
-    f"work-dir no-timestamp use-cache rerun-review dry-run protocol {CHOICE} {TABLE}",
+    f"work-dir no-timestamp use-cache rerun-review dry-run protocol shard token-budget step "
+    f"batch-requests batch-results {CHOICE} {TABLE}",
     "score": f"grader work-dir no-timestamp model-id ray data-dir problems {TABLE}",
+    "merge": "work-dir no-timestamp",
     "report": "format output",
     "serve": "train-size grader host port api-key no-auth max-episodes idle-timeout episode-log "
     f"redis workers {CHOICE} {TABLE}",

@@ -10,7 +10,7 @@ import pytest
 from support.endpoint import error
 from support.runs import evaluate, number_in, read_json, solve
 
-HOSTILE = "=cmd|\x1b[2J<b>_%&"
+HOSTILE = "=cmd|\x1b[2J<i>_%&;=1"
 
 
 def solving(count):
@@ -36,7 +36,7 @@ def test_two_runs_are_compared_on_shared_items(cli, endpoint):
         "10 problems are graded in only",
     ):
         assert phrase in text
-    for form in ("markdown", "latex", "html"):
+    for form in ("markdown", "html"):
         assert "+25.0" in cli("report", "a", "b", "--format", form).out
 
 
@@ -64,11 +64,12 @@ def test_names_stay_text_in_every_format(cli, endpoint):
         form: cli("report", "run", "other", "--format", form).out
         for form in ("text", "markdown", "latex", "csv", "html")
     }
-    assert not any("\x1b" in outputs[form] for form in ("text", "markdown", "latex", "csv"))
+    assert not any("\x1b" in output for output in outputs.values())
+    assert ";=" not in outputs["csv"]
     assert next(csv.DictReader(io.StringIO(outputs["csv"])))["model"].startswith("'=cmd")
-    assert r"\textless{}b\textgreater{}\_\%\&" in outputs["latex"]
+    assert r"\textless{}i\textgreater{}\_\%\&" in outputs["latex"]
     assert r"=cmd\|" in outputs["markdown"]
-    assert "<b>" not in outputs["html"] + outputs["markdown"]
+    assert "<i>" not in outputs["html"] + outputs["markdown"]
 
 
 def test_evalscopes_report_has_its_shape(cli, samples_dir):

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from mathglot.benchmarks import Problem, load
     from mathglot.checker import Verdict, check
     from mathglot.config import TaskConfig
+    from mathglot.report.flat import attempts
 
 __all__ = [
     "Estimate",
@@ -22,6 +23,7 @@ __all__ = [
     "TaskConfig",
     "Verdict",
     "__version__",
+    "attempts",
     "check",
     "load",
     "run_task",
@@ -34,6 +36,7 @@ _HOMES = {
     "Summary": "analysis.summary",
     "TaskConfig": "config",
     "Verdict": "checker",
+    "attempts": "report.flat",
     "check": "checker",
     "load": "benchmarks",
     "run_task": "api",

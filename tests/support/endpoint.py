@@ -35,13 +35,14 @@ def events(*items):
 
 
 def delta(finish_reason=None, **fields):
-    return {"choices": [{"delta": fields, "finish_reason": finish_reason}]}
+    return {"id": "1", "choices": [{"index": 0, "delta": fields, "finish_reason": finish_reason}]}
 
 
 def streamed(content):
     pieces = (delta(content=content[i : i + 5]) for i in range(0, len(content), 5))
     usage = {"choices": [], "usage": USAGE}
-    return events(": hello", {"choices": []}, *pieces, delta("stop"), usage, "data: [DONE]")
+    opening = ": hello", {"choices": []}, delta(role="assistant")
+    return events(*opening, *pieces, delta("stop"), usage, "data: [DONE]")
 
 
 def continued(text, stream):

@@ -61,8 +61,9 @@ def value(formula):
     return mpmath.fsum(term(mpmath.mpf(n)) for n in range(first, min(last, 5000) + 1))
 
 
-def system(equations, target):
+def system(unknowns, equations, target):
     (solution,) = sympy.solve(list(map(zero, each_of(equations))), dict=True)
+    assert sorted(map(str, solution)) == each_of(unknowns)
     return math.prod(solution[Symbol(name)] for name in target.strip("$"))
 
 

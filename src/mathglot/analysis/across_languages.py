@@ -7,7 +7,8 @@ from statistics import fmean, stdev
 
 from mathglot.analysis.differences import Difference, holm, paired
 from mathglot.analysis.estimates import Estimate, clustered, share
-from mathglot.analysis.repeats import Tally
+from mathglot.analysis.repeats import Tally, tally
+from mathglot.records.attempt import Attempt
 
 Items = Mapping[str, Mapping[str, Tally]]
 """By item, then by language."""
@@ -65,8 +66,10 @@ def spread(accuracies: Mapping[str, float]) -> Spread | None:
     return Spread(best, worst, accuracies[best] - accuracies[worst], stdev(accuracies.values()))
 
 
-def suspect_translations(items: Items) -> list[str]:
+def suspect_translations(attempts: Iterable[Attempt]) -> list[str]:
     """Problems never solved, whose item is nearly always solved in the other languages."""
+    # A reply that was cut off says more about its language's token count than about the question.
+    items = by_item(tally(attempt for attempt in attempts if attempt.reason != "truncated"))
     return sorted(
         each.subject.id
         for item in items.values()

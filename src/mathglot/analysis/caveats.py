@@ -50,6 +50,10 @@ def caveats(attempts: Sequence[Attempt], part: Part, manifest: Manifest) -> Iter
         )
     if unusable := sum(attempt.reason == "bad_gold" for attempt in graded):
         yield f"{unusable:,} attempts have an empty or unusable gold and score 0."
+    if part.problems and part.problems < (part.available or 0):
+        yield f"The limit keeps {part.problems:,} of {part.available:,} problems."
+    if shard := manifest.settings.get("shard"):
+        yield f"This is shard {shard} alone. `mathglot merge` joins it to the others."
 
 
 def mixed_models(attempts: Sequence[Attempt]) -> Iterator[str]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from statistics import fmean
 
 from mathglot.analysis.accuracy import WEIGHTS
@@ -11,6 +12,7 @@ from mathglot.analysis.repeats import Tally, tally
 from mathglot.analysis.summarise import language_order
 from mathglot.records.attempt import Attempt
 from mathglot.records.folder import Run
+from mathglot.records.manifest import Part
 
 Pair = tuple[Tally, Tally]
 
@@ -40,15 +42,37 @@ class Comparison:
     flipped: list[Flip]
     warnings: list[str]
 
+    @property
+    def differences(self) -> dict[str, Difference]:
+        return {code: contrast.difference for code, contrast in self.languages.items()}
 
-def compare(first: Run, second: Run) -> list[Comparison]:
-    """`second` minus `first`, for each benchmark in which they share problems."""
-    ours, theirs = first.manifest.benchmarks, second.manifest.benchmarks
-    names = [(name, name) for name in ours if name in theirs]
-    if len(ours) == len(theirs) == 1:  # Two files of replies are named after the files.
-        names = list(zip(ours, theirs, strict=True))
-    comparisons = (_compare(first, one, second, other) for one, other in names)
-    return [each for each in comparisons if each]
+
+@dataclass(frozen=True)
+class Showing:
+    """One run's results on one benchmark."""
+
+    run: Run
+    benchmark: str
+
+    @cached_property
+    def tallies(self) -> dict[str, Tally]:
+        return {each.subject.id: each for each in tally(self.run.of(self.benchmark))}
+
+    @property
+    def part(self) -> Part:
+        return self.run.manifest.benchmarks[self.benchmark]
+
+
+def differs(one: Showing, other: Showing, language: str | None, *, weighted: bool) -> bool:
+    """Whether a paired test at 5% tells the two apart, in one language or in all."""
+    pairs = [
+        (each, other.tallies[name])
+        for name, each in one.tallies.items()
+        if language in (None, each.subject.language) and name in other.tallies
+    ]
+    if not pairs:
+        return True  # Nothing shows that they are alike.
+    return ((weighted and _weighted(pairs)) or _contrast(pairs)).difference.p < 0.05
 
 
 def changed_verdicts(before: Run, after: Run) -> list[tuple[Attempt, Attempt]]:
@@ -57,9 +81,9 @@ def changed_verdicts(before: Run, after: Run) -> list[tuple[Attempt, Attempt]]:
     return [(old, new) for old, new in pairs if old.reason != new.reason]
 
 
-def _compare(first: Run, name: str, second: Run, other_name: str) -> Comparison | None:
-    before = {each.subject.id: each for each in tally(first.of(name))}
-    after = {each.subject.id: each for each in tally(second.of(other_name))}
+def compare(first: Showing, second: Showing) -> Comparison | None:
+    """`second` minus `first`. None if they share no graded problem."""
+    before, after = first.tallies, second.tallies
     pairs = [(before[key], after[key]) for key in sorted(before.keys() & after.keys())]
     if not pairs:
         return None
@@ -68,13 +92,13 @@ def _compare(first: Run, name: str, second: Run, other_name: str) -> Comparison 
         for code in language_order({old.subject.language for old, _ in pairs})
     }
     adjusted = holm({code: each.difference for code, each in contrasts.items()})
-    warnings = list(_warnings(first, name, second, other_name, pairs))
+    warnings = list(_warnings(first, second, pairs))
     if unshared := len(before.keys() ^ after.keys()):
         warnings.append(f"{unshared:,} problems are graded in only one run and are left out.")
     return Comparison(
-        benchmark=name,
+        benchmark=first.benchmark,
         accuracy=_contrast(pairs),
-        dw_acc=_weighted(pairs) if first.manifest.benchmarks[name].weighted else None,
+        dw_acc=_weighted(pairs) if first.part.weighted else None,
         languages={
             c: Contrast(each.before, each.after, adjusted[c]) for c, each in contrasts.items()
         },
@@ -112,11 +136,9 @@ def _weighted(pairs: Sequence[Pair]) -> Contrast | None:
     return Contrast(before, after, paired_strata((w, _differences(level)) for w, level in levels))
 
 
-def _warnings(
-    first: Run, name: str, second: Run, other_name: str, pairs: Sequence[Pair]
-) -> Iterator[str]:
-    one, other = first.manifest, second.manifest
-    prompts = one.benchmarks[name].prompt, other.benchmarks[other_name].prompt
+def _warnings(first: Showing, second: Showing, pairs: Sequence[Pair]) -> Iterator[str]:
+    one, other = first.run.manifest, second.run.manifest
+    prompts = first.part.prompt, second.part.prompt
     if prompts[0] != prompts[1]:
         yield "The prompts differ: {} against {}.".format(*(p or "unknown" for p in prompts))
     if changed := sum(old.subject.content != new.subject.content for old, new in pairs):

@@ -25,10 +25,15 @@ class Tally:
         return self.correct / self.n
 
 
-def tally(attempts: Iterable[Attempt]) -> list[Tally]:
+def tally(attempts: Iterable[Attempt], *, with_votes: bool = False) -> list[Tally]:
     problems = grouped((a for a in attempts if a.graded), lambda attempt: attempt.subject.id)
     return [
-        Tally(tries[0].subject, len(tries), sum(a.correct for a in tries), _vote(tries))
+        Tally(
+            tries[0].subject,
+            len(tries),
+            sum(a.correct for a in tries),
+            _vote(tries) if with_votes else 0,
+        )
         for tries in problems.values()
     ]
 

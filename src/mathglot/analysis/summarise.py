@@ -35,6 +35,7 @@ def summarise(run: Run) -> RunSummary:
     return RunSummary(
         complete=all(summary.complete for summary in summaries.values()),
         model=manifest.model,
+        step=manifest.step,
         grader=manifest.grader,
         warnings=[*warnings, *manifest.notes],
         contamination=found,
@@ -50,7 +51,7 @@ def _benchmark(run: Run, name: str) -> Summary:
     part, attempts = run.manifest.benchmarks[name], run.of(name)
     by_language = grouped(attempts, lambda attempt: attempt.subject.language)
     codes = language_order(by_language)
-    tallies = {code: repeats.tally(by_language[code]) for code in codes}
+    tallies = {code: repeats.tally(by_language[code], with_votes=True) for code in codes}
     every_tally = [each for code in codes for each in tallies[code]]
     items = across_languages.by_item(every_tally)
     gaps = across_languages.gaps_to_english(items, codes)
@@ -76,8 +77,9 @@ def _benchmark(run: Run, name: str) -> Summary:
         ),
         decided_by=dict(sorted(Counter(a.decided_by for a in attempts if a.graded).items())),
         without_faults=_without_faults(attempts, part.weighted),
-        suspect_translations=across_languages.suspect_translations(items),
+        suspect_translations=across_languages.suspect_translations(attempts),
         folder=run.folder,
+        name=name,
     )
 
 

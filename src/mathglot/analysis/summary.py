@@ -10,6 +10,17 @@ from mathglot.analysis.contamination import Contamination
 from mathglot.analysis.differences import Difference
 from mathglot.analysis.estimates import Estimate
 
+Figures = dict[str, float | None]
+
+
+def _value(estimate: Estimate | None) -> float | None:
+    return estimate.value if estimate else None
+
+
+def _with_bounds(name: str, figure: Estimate | Difference | None) -> Figures:
+    values = (figure.value, figure.low, figure.high) if figure else (None, None, None)
+    return dict(zip((name, f"{name}_low", f"{name}_high"), values, strict=True))
+
 
 @dataclass(frozen=True, kw_only=True)
 class Score:
@@ -20,6 +31,15 @@ class Score:
     thinking_consistency: Consistency
     answer_consistency: Consistency
 
+    def figures(self) -> Figures:
+        return {
+            "n": self.n,
+            **_with_bounds("accuracy", self.accuracy),
+            **self.outcomes,
+            "thinking_consistency": _value(self.thinking_consistency.share),
+            "answer_consistency": _value(self.answer_consistency.share),
+        }
+
 
 @dataclass(frozen=True, kw_only=True)
 class Breakdown(Score):
@@ -29,10 +49,29 @@ class Breakdown(Score):
     majority_vote: Estimate | None
     usage: Usage
 
+    @property
+    def score(self) -> Estimate | None:
+        """The headline figure: DW-ACC where there is one, and else accuracy."""
+        return self.dw_acc or self.accuracy
+
+    def figures(self) -> Figures:
+        return {
+            **super().figures(),
+            **_with_bounds("dw_acc", self.dw_acc),
+            **{f"pass_at_{k}": estimate.value for k, estimate in self.pass_at_k.items()},
+            "majority_vote": _value(self.majority_vote),
+            **asdict(self.usage),
+        }
+
 
 @dataclass(frozen=True, kw_only=True)
 class LanguageSummary(Breakdown):
     gap_to_english: Difference | None
+
+    def figures(self) -> Figures:
+        gap = self.gap_to_english
+        p = gap.p_adjusted if gap else None
+        return {**super().figures(), **_with_bounds("gap_to_english", gap), "gap_to_english_p": p}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -62,20 +101,42 @@ class Summary(Breakdown):
     suspect_translations: list[str]
     folder: Path
     """The run's folder. It is not stored, so that a run can be moved."""
+    name: str
+
+    def metrics(self) -> dict[str, float]:
+        """Flat, for an experiment tracker: `mgsm/accuracy`, `mgsm/de/accuracy` and so on.
+
+        A figure that is undefined is left out.
+        """
+        cells: dict[str, Score] = {self.name: self}
+        cells |= {f"{self.name}/{code}": row for code, row in self.languages.items()}
+        cells |= {f"{self.name}/level_{level}": cell for level, cell in self.levels.items()}
+        return {f"{self.name}/complete": float(self.complete)} | {
+            f"{place}/{name}": float(value)
+            for place, cell in cells.items()
+            for name, value in cell.figures().items()
+            if value is not None
+        }
 
 
 @dataclass(frozen=True, kw_only=True)
 class RunSummary:
     complete: bool
     model: str
+    step: int | None
     grader: str
     warnings: list[str]
-    """The run's own, then each benchmark's."""
+    """Each benchmark's, and then the run's own."""
     contamination: Contamination | None
     benchmarks: dict[str, Summary]
+
+    @property
+    def own_warnings(self) -> list[str]:
+        """Those that belong to no single benchmark."""
+        return self.warnings[sum(len(each.warnings) for each in self.benchmarks.values()) :]
 
     def as_json(self) -> dict[str, Any]:
         data = asdict(self)
         for benchmark in data["benchmarks"].values():
-            del benchmark["folder"]
+            del benchmark["folder"], benchmark["name"]
         return data

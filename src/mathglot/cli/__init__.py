@@ -7,7 +7,7 @@ import logging
 import sys
 from collections.abc import Sequence
 
-from mathglot.cli import check, data, evaluate, process, report, score, serve
+from mathglot.cli import check, data, evaluate, merge, process, report, score, serve
 from mathglot.errors import MathglotError, RunStoppedError, unknown
 from mathglot.report.terminal import printable
 from mathglot.version import __version__
@@ -15,6 +15,7 @@ from mathglot.version import __version__
 COMMANDS = {
     "eval": evaluate,
     "score": score,
+    "merge": merge,
     "report": report,
     "serve": serve,
     "check": check,

@@ -60,6 +60,23 @@ def configure(parser: ArgumentParser) -> None:
     )
     options.add_grader(problems)
 
+    study = parser.add_argument_group("for a large study")
+    study.add_argument("--shard", metavar="I/N", help="do the I-th of N shares; `merge` joins them")
+    study.add_argument(
+        "--token-budget", type=int, metavar="N", help="stop, resumably, once N tokens are spent"
+    )
+    study.add_argument("--step", type=int, metavar="N", help="the checkpoint's training step")
+    study.add_argument(
+        "--batch-requests", metavar="FILE", help="write the missing requests for a batch API"
+    )
+    study.add_argument(
+        "--batch-results",
+        nargs="+",
+        action="extend",
+        metavar="FILE",
+        help="take a batch's results into the run that --use-cache names",
+    )
+
     folder = parser.add_argument_group("run folder")
     options.add_work_dir(folder)
     folder.add_argument(
@@ -71,7 +88,10 @@ def configure(parser: ArgumentParser) -> None:
         "--rerun-review", action="store_true", default=None, help="grade RUN's replies again"
     )
     folder.add_argument(
-        "--dry-run", action="store_true", default=None, help="check and print the settings"
+        "--dry-run",
+        action="store_true",
+        default=None,
+        help="print the settings and the size of the job",
     )
     options.add_layout(parser)
 
@@ -87,7 +107,9 @@ def run(args: Namespace) -> int:
         config = overlaid(TaskConfig(**read_settings(args.config)), config)
     layout = {key: value for key, value in vars(options.layout(args)).items() if value}
     summaries = run_task(with_layout(config, layout))
-    return 0 if all(summary.complete for summary in summaries.values()) else 1
+    return (
+        0 if config.batch_requests or all(summary.complete for summary in summaries.values()) else 1
+    )
 
 
 def refuse_evalscope_flag(flag: str) -> None:

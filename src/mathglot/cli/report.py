@@ -1,9 +1,22 @@
-"""Show or export a run's results, or compare runs with the first."""
+"""Show or export a run's results, or set several side by side."""
 
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-FORMATS = ("text", "markdown", "latex", "csv", "json", "html", "polymath", "evalscope")
+FORMATS = (
+    "text",
+    "markdown",
+    "latex",
+    "csv",
+    "json",
+    "html",
+    "parquet",
+    "svg",
+    "pdf",
+    "png",
+    "polymath",
+    "evalscope",
+)
 
 
 def configure(parser: ArgumentParser) -> None:

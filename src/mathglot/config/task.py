@@ -1,6 +1,7 @@
 """`TaskConfig`, under EvalScope's names."""
 
 import json
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING, Any, Literal
@@ -49,7 +50,7 @@ class TaskConfig(BaseModel):
     """The first N of each subset, or that fraction of it if below 1. 0 means all."""
     data_dir: Text | None = None
     seed: int = DEFAULT_SEED
-    """Fixes `fresh` and in-process sampling. It is not sent to endpoints."""
+    """Fixes generated problems and in-process sampling. It is not sent to endpoints."""
 
     repeats: int = Field(default=1, ge=1, le=10_000)
     generation_config: GenerationConfig = GenerationConfig()
@@ -60,6 +61,15 @@ class TaskConfig(BaseModel):
     """The most requests a second."""
     answer_via: Literal["text", "tool"] = "text"
     grader: Rule = "auto"
+
+    shard: str | None = None
+    """`I/N`: the I-th of N fixed shares of the attempts, counted from 1."""
+    token_budget: int | None = Field(default=None, ge=1)
+    """No request is sent once this command has spent so many tokens."""
+    step: int | None = Field(default=None, ge=0)
+    """The checkpoint's training step."""
+    batch_requests: Text | None = None
+    batch_results: Names = []
 
     work_dir: Text = "outputs"
     no_timestamp: bool = False
@@ -89,6 +99,14 @@ class TaskConfig(BaseModel):
                 "or llm_ckpt for a transformers model"
             )
         return _EVAL_TYPES.get(name or "")
+
+    @field_validator("shard")
+    @classmethod
+    def _share_of_a_whole(cls, shard: str | None) -> str | None:
+        parts = re.fullmatch(r" *(\d{1,6}) */ *(\d{1,6}) *", shard or "", re.ASCII)
+        if shard is not None and not (parts and 1 <= int(parts[1]) <= int(parts[2])):
+            raise ValueError("write it as I/N with I from 1 to N, such as 1/4")
+        return f"{int(parts[1])}/{int(parts[2])}" if parts else None
 
     @field_validator("limit")
     @classmethod

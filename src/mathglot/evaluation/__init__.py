@@ -2,32 +2,44 @@
 
 import logging
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import ExitStack
-from itertools import chain
 from pathlib import Path
 from typing import Any, Self
 
 from mathglot.config.task import TaskConfig
 from mathglot.errors import InputError
 from mathglot.evaluation import resume
+from mathglot.evaluation.cost import Cost, forecast
 from mathglot.evaluation.event_loop import run_to_end
 from mathglot.evaluation.plan import plan
 from mathglot.evaluation.runner import Runner
+from mathglot.evaluation.schedule import Schedule
 from mathglot.grading.grader import Grader
 from mathglot.models.completion import Model
 from mathglot.models.endpoint import secrets
+from mathglot.models.endpoint.dialect import Dialect
 from mathglot.models.endpoint.replicas import base_url
 from mathglot.models.generation import GenerationConfig
-from mathglot.records.folder import Run, read_manifest
+from mathglot.records.folder import Run, read_attempts, read_manifest
 from mathglot.records.manifest import Manifest
 from mathglot.records.record import Record
+from mathglot.records.verdicts import graded
 from mathglot.records.writer import RunWriter, new_folder
 
 log = logging.getLogger(__name__)
 
 KEY_VARIABLES = ("MATHGLOT_API_KEY", "OPENAI_API_KEY")
-_NOT_STORED = {"work_dir", "no_timestamp", "use_cache", "rerun_review", "dry_run"}
+_NOT_STORED = {
+    "work_dir",
+    "no_timestamp",
+    "use_cache",
+    "rerun_review",
+    "dry_run",
+    "token_budget",
+    "batch_requests",
+    "batch_results",
+}
 
 
 class Evaluation:
@@ -37,15 +49,29 @@ class Evaluation:
         self.config = config = resume.with_stored_settings(config)
         if not config.model:
             raise InputError("Name a model with --model.")
-        _refuse_contradictions(config)
         self._model_name = config.model
+        if config.batch_requests or config.batch_results:
+            # So that resuming the run never tries to load the model here.
+            self.config = config = config.model_copy(
+                update={"eval_type": config.eval_type or "openai_api"}
+            )
+        _refuse_contradictions(config)
         self._sections = plan(config)
+        shares_shots = not config.api_url and any(s.protocol.shots for s in self._sections)
+        together = config.eval_batch_size if shares_shots else 1
+        self._schedule = Schedule(self._sections, config.shard, together)
+        if not (sizes := self._schedule.sizes()).total():
+            raise InputError(f"Shard {config.shard} has no attempts. Use fewer shards.")
         self.manifest = Manifest(
-            model=config.model_id or config.model.rstrip("/\\").replace("\\", "/").split("/")[-1],
+            model=config.model_id
+            or self._model_name.rstrip("/\\").replace("\\", "/").split("/")[-1],
+            step=config.step,
             grader=config.grader,
-            benchmarks={section.benchmark.name: section.part() for section in self._sections},
+            benchmarks={s.benchmark.name: s.part(sizes[s.benchmark.name]) for s in self._sections},
             settings=_public_settings(config),
         )
+        self.tokens_spent = 0
+        """Counted only under a budget."""
         self._exit = ExitStack()
         if config.repeats > 1 and not config.generation_config.temperature:
             log.warning("At temperature 0, repeats will hardly differ. Set a temperature.")
@@ -79,20 +105,7 @@ class Evaluation:
     def finish(self, on_record: Callable[[Record], None]) -> None:
         """Make every attempt that is missing or failed."""
         done = self._writer.attempts.by_key
-        planned = {(s.benchmark.name, p.id): (s, p) for s in self._sections for p in s.problems}
-        repeats = self.config.repeats
-        made = [a for key, a in done.items() if key[:2] in planned and a.repeat < repeats]
-        # Made one at a time, since there may be tens of millions.
-        missing = (
-            (*job, repeat)
-            for name, job in planned.items()
-            for repeat in range(repeats)
-            if (*name, repeat) not in done
-        )
-        # What failed most lately goes last, so that hopeless attempts cannot block the others.
-        failed = sorted((a for a in made if not a.graded), key=lambda attempt: attempt.offset)
-        retries = ((*planned[attempt.key[:2]], attempt.repeat) for attempt in failed)
-        count = len(planned) * repeats - len(made) + len(failed)
+        count = sum(1 for _ in self._schedule.to_do(done))
         if not count:
             return
         try:
@@ -104,13 +117,52 @@ class Evaluation:
                     self._writer.write_manifest(self.manifest)
                 on_record(record)
 
-            runner = Runner(model, self._grader, self._writer, recorded)
-            run_to_end(runner.run(chain(missing, retries), min(self.config.eval_batch_size, count)))
+            runner = Runner(model, self._grader, self._writer, recorded, self.config.token_budget)
+            run_to_end(
+                runner.run(self._schedule.to_do(done), min(self.config.eval_batch_size, count))
+            )
+            self.tokens_spent = runner.spent
         except InputError:
             if not self.config.use_cache and not self._writer.holds_a_reply():
                 self._writer.discard()
             raise
         self._writer.drop_held()
+
+    def cost(self) -> Cost:
+        """Of what is still to be asked."""
+        config, default = self.config, None
+        done = read_attempts(Path(config.use_cache).expanduser()).by_key if config.use_cache else {}
+        if not config.api_url and config.eval_type != "openai_api":
+            from mathglot.models import local
+
+            default = local.MAX_TOKENS
+        extra = config.generation_config.extra_body or {}
+        limit = extra.get("max_completion_tokens") or extra.get("max_tokens")
+        limit = limit if isinstance(limit, int) else config.generation_config.max_tokens
+        return forecast(self._schedule.to_do(done), limit, default)
+
+    def write_batch(self, path: Path) -> dict[Path, int]:
+        from mathglot.evaluation.batches import write_requests
+
+        return write_requests(
+            self._schedule.to_do(self._writer.attempts.by_key), self._dialect(), path
+        )
+
+    def take_batch(self, paths: Sequence[Path]) -> None:
+        from mathglot.evaluation.batches import read_results
+
+        dialect, extra = self._dialect(), self.config.generation_config.extra_body
+        redact = secrets.redactor([_key(self.config) or ""], urls=[], settings=extra)
+        results = read_results(paths, self._schedule.jobs(), dialect, self.run, redact)
+        for record in graded(self._grader, results):
+            self._writer.append(record)
+        self.manifest.sent = self.manifest.sent or secrets.public_settings(dialect.settings())
+        self._writer.write_manifest(self.manifest)
+
+    def _dialect(self) -> Dialect:
+        return Dialect(
+            self._model_name, self.config.generation_config.model_copy(update={"stream": None})
+        )
 
     def _take_up(self, old: Manifest) -> None:
         if old.source:
@@ -126,6 +178,7 @@ class Evaluation:
             )
         resume.grade_held(self._writer, self._grader)
         manifest = self.manifest
+        manifest.step = old.step if manifest.step is None else manifest.step
         manifest.created, manifest.sent, manifest.notes = old.created, old.sent, old.notes
         is_new = manifest.versions not in (old.versions, *old.resumed_with)
         manifest.resumed_with = old.resumed_with + [manifest.versions] * is_new
@@ -153,16 +206,20 @@ class Evaluation:
 
         from mathglot.models.endpoint.client import Endpoint
 
-        key = config.api_key or next(filter(None, map(os.environ.get, KEY_VARIABLES)), None)
         return Endpoint(
             self._model_name,
             _urls(config),
-            key and key.strip(),
+            _key(config),
             _generation(config),
             concurrency=config.eval_batch_size,
             requests=requests,
             rate=config.request_rate,
         )
+
+
+def _key(config: TaskConfig) -> str | None:
+    key = config.api_key or next(filter(None, map(os.environ.get, KEY_VARIABLES)), None)
+    return key and key.strip()
 
 
 def _urls(config: TaskConfig) -> list[str]:
@@ -194,8 +251,26 @@ def _refuse_contradictions(config: TaskConfig) -> None:
         raise InputError("eval_type llm_ckpt runs the model here. Remove it, or remove api_url.")
     if config.rerun_review and not config.use_cache:
         raise InputError("rerun_review needs a run to review. Name it with use_cache.")
+    if config.batch_results and not config.use_cache:
+        raise InputError(
+            "batch_results need the run that wrote the requests. Name it with use_cache."
+        )
+    if config.batch_requests or config.batch_results:
+        if config.token_budget or config.eval_type == "llm_ckpt":
+            raise InputError("A batch is run elsewhere. Remove token_budget and eval_type.")
+        return
+    if (
+        config.use_cache
+        and config.eval_type == "openai_api"
+        and not config.api_url
+        and not config.dry_run
+    ):
+        raise InputError(
+            "The run was made for a batch API. Give --batch-results, --batch-requests or an "
+            "--api-url."
+        )
     for_endpoints = {
-        "eval_type openai_api": config.eval_type == "openai_api",
+        "eval_type openai_api": config.eval_type == "openai_api" and not config.use_cache,
         "request_rate": config.request_rate,
         "answer_via tool": config.answer_via == "tool",
     }

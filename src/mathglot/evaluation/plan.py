@@ -36,7 +36,9 @@ class Section:
     """One benchmark of a run."""
 
     benchmark: Benchmark
+    selection: Selection
     problems: Sequence[Problem]
+    available: int
     protocol: Protocol
     pose: Callable[[Problem], Posed]
     label: str
@@ -52,12 +54,16 @@ class Section:
         is_raw = self.protocol.form == "completion"
         return Request(posed.messages, repeat, posed.stop, tools, self.protocol.generation, is_raw)
 
-    def part(self) -> Part:
+    def part(self, attempts: int) -> Part:
         texts = (message["content"] for p in self.problems for message in self.pose(p).messages)
         form = [] if self.protocol.form == "message" else [self.protocol.form]
         return Part(
             title=self.title,
-            attempts=len(self.problems) * self.repeats,
+            attempts=attempts,
+            problems=len(self.problems),
+            available=self.available,
+            languages=list(dict.fromkeys(problem.language for problem in self.problems)),
+            levels=list(self.selection.levels),
             weighted=self.benchmark.weighted,
             prompt=self.label,
             prompt_digest=_digest(chain(form, texts)),
@@ -140,12 +146,12 @@ def _section(
     protocol, label = protocol_for(benchmark, codes, args, config)
     held = len(available) if most else sum(map(len, subsets.values()))
     notes = [*remarks, *benchmark.shortfall(selection, held, len(subsets))]
-    if len(problems) < held:
-        notes.append(f"The limit keeps {len(problems):,} of {held:,} problems.")
     data = origin(benchmark.source, selection) if benchmark.source else benchmark.name
     return Section(
         benchmark=benchmark,
+        selection=selection,
         problems=problems,
+        available=held,
         protocol=protocol,
         pose=poser(protocol, benchmark, selection, codes),
         label=label,

@@ -15,13 +15,13 @@ from mathglot.grading.grader import Grader
 from mathglot.models.endpoint.secrets import HIDDEN
 from mathglot.models.generation import TRANSPORT
 from mathglot.records.folder import PENDING, Run, read_manifest, scan
-from mathglot.records.manifest import Manifest
+from mathglot.records.manifest import Manifest, Part
 from mathglot.records.record import Record, encode
 from mathglot.records.verdicts import graded
 from mathglot.records.writer import RunWriter
 
 # Which problems and prompts these lead to is compared by digest, so moving the data is no change.
-_FIXED = ("model", "limit", "repeats", "seed", "answer_via", "grader")
+_FIXED = ("model", "limit", "repeats", "seed", "answer_via", "grader", "shard")
 _SHAPING = ("protocol", "datasets", "languages", "levels", "dataset_args", "data_dir")
 
 
@@ -53,7 +53,7 @@ def _in_english(config: TaskConfig, old: Manifest) -> TaskConfig:
 
 def changes(old: Manifest, new: Manifest) -> list[str]:
     """What would make new replies incomparable with the recorded ones."""
-    before, after = _flat(old.settings), _flat(new.settings)
+    before, after = flat(old.settings), flat(new.settings)
     differing = [name for name in before | after if before.get(name) != after.get(name)]
 
     def described(prefixes: tuple[str, ...]) -> list[str]:
@@ -65,10 +65,12 @@ def changes(old: Manifest, new: Manifest) -> list[str]:
 
     differing = [n for n in differing if n.removeprefix("generation_config.") not in TRANSPORT]
     # A server may move, and a swap of its model shows in the replies. Serving it is another matter.
-    moved_in_or_out = ("api_url",) * (("api_url" in before) != ("api_url" in after))
+    moved_in_or_out = ("api_url",) * (_is_served(before) != _is_served(after))
     found = described((*_FIXED, *moved_in_or_out, "generation_config."))
     for name in old.benchmarks | new.benchmarks:
         was, now = old.benchmarks.get(name), new.benchmarks.get(name)
+        if was and now and was.data_digest is None and _asks_alike(was, now):
+            continue  # Runs in different languages were merged, and their digests cannot be.
         if was and now and was.data_digest == now.data_digest:
             if (was.prompt_digest, was.generation) == (now.prompt_digest, now.generation):
                 continue
@@ -81,12 +83,23 @@ def changes(old: Manifest, new: Manifest) -> list[str]:
     return found
 
 
-def _flat(settings: dict[str, Any], prefix: str = "") -> dict[str, Any]:
-    flat: dict[str, Any] = {}
+def _asks_alike(was: Part, now: Part) -> bool:
+    return all(
+        getattr(was, name) == getattr(now, name) for name in ("title", "prompt", "attempts")
+    ) and {*was.languages} <= {*now.languages}
+
+
+def _is_served(settings: dict[str, Any]) -> bool:
+    return "api_url" in settings or settings.get("eval_type") == "openai_api"
+
+
+def flat(settings: dict[str, Any], prefix: str = "") -> dict[str, Any]:
+    """With nested names joined by dots."""
+    pairs: dict[str, Any] = {}
     for name, value in settings.items():
         nested = isinstance(value, dict)
-        flat |= _flat(value, f"{prefix}{name}.") if nested else {prefix + name: value}
-    return flat
+        pairs |= flat(value, f"{prefix}{name}.") if nested else {prefix + name: value}
+    return pairs
 
 
 def grade_held(writer: RunWriter, grader: Grader) -> None:

@@ -5,16 +5,14 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import Future
 from dataclasses import dataclass
 
-from mathglot.benchmarks import Problem
 from mathglot.checker import Verdict
-from mathglot.evaluation.plan import Section
+from mathglot.evaluation.cost import spent_on
+from mathglot.evaluation.schedule import Job
 from mathglot.grading.grader import Grader
 from mathglot.models.completion import Model
 from mathglot.records.record import Record
 from mathglot.records.verdicts import rule_on, with_verdict
 from mathglot.records.writer import RunWriter
-
-Job = tuple[Section, Problem, int]
 
 # Replies that wait for math-verify are in memory, so past this many the requests wait too.
 _MOST_WAITING = 512
@@ -26,6 +24,8 @@ class Runner:
     grader: Grader
     writer: RunWriter
     on_record: Callable[[Record], None]
+    token_budget: int | None = None
+    spent: int = 0
 
     async def run(self, jobs: Iterator[Job], concurrency: int) -> None:
         room = asyncio.Semaphore(_MOST_WAITING)
@@ -41,16 +41,14 @@ class Runner:
     async def _work(
         self, jobs: Iterator[Job], tasks: asyncio.TaskGroup, room: asyncio.Semaphore
     ) -> None:
-        for section, problem, repeat in jobs:
-            posed = section.pose(problem)
-            record = Record(
-                benchmark=section.benchmark.name,
-                problem=problem,
-                repeat=repeat,
-                prompt=posed.messages,
-                scoring=posed.scoring,
-                completion=await self.model.complete(section.request(posed, repeat)),
+        for job in jobs:
+            if self.token_budget and self.spent >= self.token_budget:
+                return  # Requests that are in flight are paid for, so they finish.
+            posed = job.section.pose(job.problem)
+            record = job.record(
+                posed, await self.model.complete(job.section.request(posed, job.repeat))
             )
+            self.spent += spent_on(record) if self.token_budget else 0
             ruling = rule_on(self.grader, record)
             if isinstance(ruling, Verdict):
                 self._record(record, ruling)

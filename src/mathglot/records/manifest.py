@@ -16,7 +16,13 @@ class Part:
 
     title: str
     attempts: int
-    """How many were planned."""
+    """How many were planned. For a shard, its own share."""
+    problems: int | None = None
+    """In the whole job."""
+    available: int | None = None
+    """Before the limit."""
+    languages: list[str] = field(default_factory=list)
+    levels: list[str] = field(default_factory=list)
     weighted: bool = False
     """Scored by DW-ACC."""
     prompt: str | None = None
@@ -46,6 +52,7 @@ class Manifest:
     format_version: int = FORMAT_VERSION
     model: str
     """The name to report."""
+    step: int | None = None
     grader: str
     benchmarks: dict[str, Part]
     settings: dict[str, Any] = field(default_factory=dict)

@@ -3,14 +3,14 @@
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from mathglot.analysis.compare import Comparison, Contrast
+from mathglot.analysis.compare import Contrast
 from mathglot.analysis.estimates import Estimate
-from mathglot.analysis.summary import Breakdown, RunSummary, Summary
+from mathglot.analysis.study import Board, Study
+from mathglot.analysis.summary import RunSummary
 from mathglot.records.attempt import Attempt
 from mathglot.records.folder import Run
 from mathglot.report.tables import (
     OVERALL,
-    UNDEFINED,
     Table,
     hundredths,
     listed,
@@ -18,10 +18,48 @@ from mathglot.report.tables import (
     p_value,
     percent,
     points,
-    rows_of,
 )
 
 _MOST_CHANGES = 24
+_ABOUT_A_DIFFERENCE = ("difference", "p", "smallest detectable")
+
+
+def of_study(study: Study, *, for_a_paper: bool = False) -> list[Table]:
+    boards = study.boards.values()
+    if for_a_paper:
+        return list(map(leaderboard, boards))
+    has_more = any(s.pass_at_k for b in boards for s in b.summaries.values()) or len(boards) > 1
+    return [
+        *map(leaderboard, boards),
+        *[overview(study.runs)] * has_more,
+        *(table for board in boards if (table := differences(board))),
+    ]
+
+
+def leaderboard(board: Board) -> Table:
+    """Models down and languages across."""
+    columns = [*(board.languages if len(board.languages) > 1 else ()), None]
+    places = {run: place for place, run in enumerate(board.summaries)}
+
+    def cell(run: str, language: str | None) -> str:
+        score = board.score(run, language)
+        return f"{hundredths(score.value):.1f}" if score and language else percent(score)
+
+    def name(run: str) -> str:
+        summary = board.summaries[run]
+        is_partial = len(summary.languages) < len(board.languages)
+        return marked(run, summary) + ", fewer languages" * is_partial
+
+    return Table(
+        f"{board.title}: {board.measure} %",
+        ["model", *(code or OVERALL for code in columns)],
+        [[name(run), *(cell(run, code) for code in columns)] for run in places],
+        bold={
+            (places[run], column)
+            for column, code in enumerate(columns if len(places) > 1 else (), 1)
+            for run in board.leaders(code)
+        },
+    )
 
 
 def overview(runs: Mapping[str, RunSummary]) -> Table:
@@ -29,7 +67,7 @@ def overview(runs: Mapping[str, RunSummary]) -> Table:
     figures = {name: _headlines(run) for name, run in runs.items()}
     columns = list(dict.fromkeys(column for row in figures.values() for column in row))
     return Table(
-        "Scores, %",
+        "All scores, %",
         ["model", *columns],
         [
             [marked(name, runs[name]), *(percent(row.get(column)) for column in columns)]
@@ -51,48 +89,51 @@ def _headlines(run: RunSummary) -> dict[str, Estimate]:
     return {label: estimate for label, estimate in figures.items() if estimate}
 
 
-def side_by_side(parts: Mapping[str, Summary]) -> Table:
-    """Each run's own score in each language of one benchmark."""
-    rows = [rows_of(summary) for summary in parts.values()]
-    weighted = all(summary.dw_acc for summary in parts.values())
-    codes = dict.fromkeys(code for each in rows for code in each)
-
-    def cell(row: Breakdown | None) -> str:
-        return percent(row.dw_acc if weighted else row.accuracy) if row else UNDEFINED
-
+def differences(board: Board) -> Table | None:
+    """For two runs a row for each language, and for more a row for each run."""
+    first, found = board.baseline, board.against_baseline
+    if len(found) == 1:
+        return by_language(board, next(iter(found)))
+    if not found:
+        return None
     return Table(
-        f"{next(iter(parts.values())).title}: {'DW-ACC' if weighted else 'accuracy'} %",
-        ["language", *(marked(name, summary) for name, summary in parts.items())],
+        f"{board.title}: each run's {board.measure} minus {first}'s, on shared problems",
+        ["model", "problems", f"{first} %", "its own %", *_ABOUT_A_DIFFERENCE],
         [
-            [code, *(cell(each.get(code)) for each in rows)]
-            for code in sorted(codes, key=lambda code: code == OVERALL)
+            _row(run, (board.weighted and each.dw_acc) or each.accuracy)
+            for run, each in found.items()
         ],
     )
 
 
-def comparison(found: Comparison, title: str, first: str, second: str) -> Table:
-    def row(name: str, contrast: Contrast) -> list[str]:
-        gap = contrast.difference
-        return [
-            *(name, str(gap.n)),
-            *(f"{hundredths(share):.1f}" for share in (contrast.before, contrast.after)),
-            *(points(gap), p_value(gap.p_adjusted or gap.p), f"{hundredths(gap.detectable):.1f}"),
-        ]
-
+def by_language(board: Board, second: str) -> Table:
+    first, found = board.baseline, board.against_baseline[second]
     several = len(found.languages) > 1
     contrasts = {**(found.languages if several else {}), OVERALL: found.accuracy}
     contrasts |= {"DW-ACC": found.dw_acc} if found.dw_acc else {}
-    shares, notes = [f"{first} %", f"{second} %"], []
-    for name, gained in ((second, True), (first, False)):
+    has_repeats = any(board.summaries[run].pass_at_k for run in (first, second))
+    notes = []
+    for solver, other, gained in ((second, first, True), (first, second, False)):
         if flips := [f.problem for f in found.flipped if (f.after > f.before) == gained]:
-            notes.append(f"Solved only by {name} ({len(flips):,}): {listed(flips)}.")
+            rule = f"in more than half of its attempts by {solver}, and in at most half by {other}"
+            rule = rule if has_repeats else f"only by {solver}"
+            notes.append(f"Solved {rule} ({len(flips):,}): {listed(flips)}.")
     return Table(
-        f"{title}: {second} minus {first}, on shared problems"
+        f"{board.title}: {second} minus {first}, on shared problems"
         + "; each language's p is Holm-corrected" * several,
-        ["language", "problems", *shares, "difference", "p", "smallest detectable"],
-        [row(name, contrast) for name, contrast in contrasts.items()],
+        ["language", "problems", f"{first} %", f"{second} %", *_ABOUT_A_DIFFERENCE],
+        [_row(name, contrast) for name, contrast in contrasts.items()],
         notes,
     )
+
+
+def _row(name: str, contrast: Contrast) -> list[str]:
+    gap = contrast.difference
+    return [
+        *(name, str(gap.n)),
+        *(f"{hundredths(share):.1f}" for share in (contrast.before, contrast.after)),
+        *(points(gap), p_value(gap.p_adjusted or gap.p), f"{hundredths(gap.detectable):.1f}"),
+    ]
 
 
 def regrading(

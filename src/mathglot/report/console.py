@@ -9,23 +9,27 @@ from contextlib import contextmanager
 
 from mathglot.records.attempt import Attempt
 from mathglot.records.record import Record
-from mathglot.report.tables import Table
+from mathglot.report.tables import BOLD_MEANS, Table
 from mathglot.report.terminal import printable
 
 _QUIET_SECONDS = 10
 
 
-def as_text(tables: Iterable[Table], warnings: Sequence[str]) -> str:
+def as_text(tables: Iterable[Table], warnings: Sequence[str], last: Iterable[Table] = ()) -> str:
     """Plain columns, which a narrow terminal never shortens and which paste anywhere."""
     blocks = [_table(table) for table in tables]
     blocks += [_wrapped(f"Warning: {warning}" for warning in warnings)] if warnings else []
-    return printable("\n\n".join(blocks)) + "\n"
+    return printable("\n\n".join([*blocks, *map(_table, last)])) + "\n"
 
 
 def _table(table: Table) -> str:
     from rich.cells import cell_len
 
     rows = [[printable(" ".join(c.split())) for c in row] for row in (table.header, *table.rows)]
+    marked = {column for _, column in table.bold}
+    for place, row in enumerate(rows, -1):
+        for column in marked:
+            row[column] += "*" if (place, column) in table.bold else " "
     widths = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
     rows.insert(1, ["-" * width for width in widths])
 
@@ -34,7 +38,8 @@ def _table(table: Table) -> str:
         return cell + space if place < table.text_columns else space + cell
 
     lines = ["  ".join(padded(*cell) for cell in enumerate(row)).rstrip() for row in rows]
-    return "\n".join(filter(None, [table.title, *lines, _wrapped(table.notes)]))
+    legend = [f"* is {BOLD_MEANS}."] if table.bold else []
+    return "\n".join(filter(None, [table.title, *lines, _wrapped([*table.notes, *legend])]))
 
 
 def _wrapped(paragraphs: Iterable[str]) -> str:

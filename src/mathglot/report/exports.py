@@ -5,13 +5,15 @@ import logging
 from collections.abc import Sequence
 from pathlib import Path
 
+from mathglot.analysis.study import study
 from mathglot.analysis.summarise import summarise
 from mathglot.analysis.summary import RunSummary
 from mathglot.errors import InputError, RunStoppedError
-from mathglot.files.atomic import write_json, write_whole
-from mathglot.records.folder import MANIFEST, PENDING, RECORDS, Run
-from mathglot.report import console, markup, page, peer_formats, spreadsheet, tables
-from mathglot.report.contest import contest
+from mathglot.files.atomic import replacing, write_json, write_whole
+from mathglot.records.folder import OWN_FILES, Run
+from mathglot.report import console, markup, page, peer_formats, spreadsheet, tables, warnings
+from mathglot.report.comparison_tables import of_study
+from mathglot.report.tables import listed
 
 log = logging.getLogger(__name__)
 
@@ -21,7 +23,11 @@ PAGE = "report.html"
 _DRAW = {"text": console.as_text, "markdown": markup.markdown, "latex": markup.latex}
 _WITHOUT_WARNINGS = ("csv", "polymath", "evalscope")
 """For these, which are read by programs, the warnings also go to standard error."""
-_BY_SUFFIX = {".md": "markdown", ".tex": "latex", ".csv": "csv", ".json": "json", ".html": "html"}
+_FIGURES = ("svg", "pdf", "png")
+_FILES_ONLY = (*_FIGURES, "parquet")
+_BY_SUFFIX = {"": "text", ".txt": "text", ".md": "markdown", ".tex": "latex"} | {
+    f".{form}": form for form in ("csv", "json", "html", *_FILES_ONLY)
+}
 
 
 def write_derived(run: Run, summary: RunSummary) -> None:
@@ -33,9 +39,12 @@ def write_derived(run: Run, summary: RunSummary) -> None:
 def export(runs: Sequence[Run], form: str | None, output: Path | None) -> None:
     """Write to `output`, or print. Asked for nothing special, also rebuild a run's own files."""
     rebuild = not form and not output
-    form = form or _BY_SUFFIX.get(output.suffix.lower() if output else "", "text")
-    if output and output.name in (MANIFEST, RECORDS, PENDING):
+    form = _format(form, output)
+    if output and output.name in OWN_FILES:
         raise InputError(f"{output} would overwrite a run's own file. Choose another --output.")
+    if output and form in _FILES_ONLY:
+        _write_binary(runs, form, output)
+        return
     if len(runs) > 1:
         _deliver(_of_several(runs, form), output)
         return
@@ -53,6 +62,33 @@ def export(runs: Sequence[Run], form: str | None, output: Path | None) -> None:
             log.warning("%s", error)
 
 
+def _format(form: str | None, output: Path | None) -> str:
+    suffix = output.suffix.lower() if output else ""
+    implied = _BY_SUFFIX.get(suffix)
+    if not form and not implied:
+        known = ", ".join(filter(None, _BY_SUFFIX))
+        raise InputError(f"mathglot writes no {suffix} files. End --output in one of {known}.")
+    if form and form != implied and implied in _FILES_ONLY:
+        raise InputError(f"--format {form} would not make {output} a {suffix} file. Change one.")
+    if form in _FILES_ONLY and not output:
+        raise InputError(f"The {form} format is not for a terminal. Add --output results.{form}.")
+    return form or implied or "text"
+
+
+def _write_binary(runs: Sequence[Run], form: str, output: Path) -> None:
+    from mathglot.report import figures, flat
+
+    output.parent.mkdir(parents=True, exist_ok=True)
+    with replacing(output) as file:
+        if form == "parquet":
+            flat.write_parquet(runs, file)
+            for run in runs:
+                _warn(warnings.of_run(summarise(run)))
+        else:
+            figures.draw(result := study(runs), form, file)
+            _warn(warnings.of_study(result))
+
+
 def _of_one(run: Run, summary: RunSummary, form: str) -> str:
     match form:
         case "json":
@@ -63,22 +99,30 @@ def _of_one(run: Run, summary: RunSummary, form: str) -> str:
             return spreadsheet.scores({summary.model: summary})
         case "html":
             return page.of_run(run, summary)
-    return _DRAW[form](tables.of_run(summary, detailed=True), summary.warnings)
+        case "text":
+            last = [tables.headlines(summary)]
+            return console.as_text(tables.of_run(summary), warnings.of_run(summary), last)
+    return _DRAW[form](tables.of_run(summary), warnings.of_run(summary))
 
 
 def _of_several(runs: Sequence[Run], form: str) -> str:
     if form in ("polymath", "evalscope"):
         raise InputError(f"The {form} format holds one run. Name only one.")
-    result = contest(runs)
+    result = study(runs)
+    if not any(board.against_baseline for board in result.boards.values()):
+        raise InputError(
+            f"{listed([str(run.folder) for run in runs])} share no graded problem. Compare runs on "
+            "the same benchmark, languages and seed, or join one model's with `mathglot merge`."
+        )
     match form:
         case "json":
             return _json(result.as_json())
         case "csv":
-            _warn(result.warnings())
+            _warn(warnings.of_study(result))
             return spreadsheet.scores(result.runs)
         case "html":
-            return page.of_tables(" against ".join(result.runs), result.tables(), result.warnings())
-    return _DRAW[form](result.tables(), result.warnings())
+            return page.of_study(result, runs)
+    return _DRAW[form](of_study(result, for_a_paper=form == "latex"), warnings.of_study(result))
 
 
 def _evalscope(summary: RunSummary, output: Path | None) -> None:
@@ -90,9 +134,9 @@ def _evalscope(summary: RunSummary, output: Path | None) -> None:
         _deliver(_json(report), output / f"{name}.json" if output and to_folder else output)
 
 
-def _warn(warnings: Sequence[str]) -> None:
-    for warning in warnings:
-        log.warning("Warning: %s", warning)
+def _warn(texts: Sequence[str]) -> None:
+    for text in texts:
+        log.warning("Warning: %s", text)
 
 
 def _json(value: object) -> str:

@@ -2,9 +2,9 @@
 
 import csv
 import io
+import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
-from mathglot.analysis.estimates import Estimate
 from mathglot.analysis.summarise import REASONS
 from mathglot.analysis.summary import Breakdown, RunSummary, Score
 from mathglot.records.attempt import Attempt
@@ -13,17 +13,21 @@ from mathglot.report.terminal import printable
 
 Cell = str | int | float | None
 
-_BOUNDS = ("", "_low", "_high")
+# Where the list separator is a semicolon, Excel splits there, even inside quotes.
+_FORMULA_START = re.compile(r"(?:^|(?<=[;\t\n]))(?=[\s\"]*[=+\-@＝＋－＠])")
+_FIRST_COLUMNS = [
+    *("model", "benchmark", "language", "level", "complete", "n"),
+    *(name + bound for name in ("accuracy", "dw_acc") for bound in ("", "_low", "_high")),
+    *REASONS,
+    *("protocol", "data", "warnings", "step"),
+]
 
 
 def scores(runs: Mapping[str, RunSummary]) -> str:
     """One row for each run, benchmark, language and level."""
-    header = ["model", "benchmark", "language", "level", "complete", "n"]
-    header += [name + bound for name in ("accuracy", "dw_acc") for bound in _BOUNDS]
-    return _csv(
-        [*header, *REASONS, "protocol", "data", "warnings"],
-        (row for each in runs.items() for row in _rows(*each)),
-    )
+    rows = [row for each in runs.items() for row in _rows(*each)]
+    header = list(dict.fromkeys([*_FIRST_COLUMNS, *(name for row in rows for name in row)]))
+    return _csv(header, ([row.get(name) for name in header] for row in rows))
 
 
 def changes(pairs: Iterable[tuple[Attempt, Attempt]]) -> str:
@@ -33,34 +37,29 @@ def changes(pairs: Iterable[tuple[Attempt, Attempt]]) -> str:
     )
 
 
-def _rows(model: str, run: RunSummary) -> Iterator[list[Cell]]:
+def _rows(model: str, run: RunSummary) -> Iterator[dict[str, Cell]]:
     for name, summary in run.benchmarks.items():
         rows: dict[str, Breakdown] = {**summary.languages, OVERALL: summary}
         for code, row in rows.items():
             cells: dict[str, Score] = {**row.levels, OVERALL: row}
             for level, cell in cells.items():
-                yield [
-                    *(model, name, code, level, str(summary.complete).lower(), cell.n),
-                    *_bounds(cell.accuracy),
-                    *_bounds(row.dw_acc if cell is row else None),
-                    *cell.outcomes.values(),
-                    *(summary.prompt, summary.data),
-                    " ".join(run.warnings) if cell is summary else None,
-                ]
-
-
-def _bounds(estimate: Estimate | None) -> list[Cell]:
-    if estimate is None:
-        return [None] * 3
-    return [round(value, 6) for value in (estimate.value, estimate.low, estimate.high)]
+                yield {
+                    "model": model,
+                    "benchmark": name,
+                    "language": code,
+                    "level": level,
+                    "complete": str(summary.complete).lower(),
+                    "protocol": summary.prompt,
+                    "data": summary.data,
+                    "warnings": " ".join(run.warnings) if cell is summary else None,
+                    "step": run.step,
+                    **{key: value and round(value, 6) for key, value in cell.figures().items()},
+                }
 
 
 def _csv(header: Sequence[str], rows: Iterable[Sequence[Cell]]) -> str:
     def inert(cell: Cell) -> Cell:
-        if not isinstance(cell, str):
-            return cell
-        text = printable(cell)
-        return "'" + text if text.lstrip().startswith(tuple("=+-@＝＋－＠")) else text
+        return _FORMULA_START.sub("'", printable(cell)) if isinstance(cell, str) else cell
 
     text = io.StringIO()
     csv.writer(text, lineterminator="\n").writerows([header, *(map(inert, row) for row in rows)])

@@ -1,15 +1,18 @@
 """Results as plain tables, which the console, the page, Markdown and LaTeX each draw."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 
 from mathglot.analysis.behaviour import Consistency
 from mathglot.analysis.differences import Difference
 from mathglot.analysis.estimates import Estimate
+from mathglot.analysis.summarise import language_order
 from mathglot.analysis.summary import Breakdown, RunSummary, Summary
+from mathglot.languages import language
 
 UNDEFINED = "n/a"
 OVERALL = "overall"
+BOLD_MEANS = "the best in its column, or not told apart from it by a paired test at 5%"
 _ALWAYS_SHOWN = ("correct", "wrong", "no_answer", "truncated", "failed")
 _MOST_LISTED = 12
 
@@ -22,6 +25,8 @@ class Table:
     notes: Sequence[str] = ()
     text_columns: int = 1
     """How many of the first columns hold words. The rest hold numbers."""
+    bold: Collection[tuple[int, int]] = ()
+    """Rows and columns, from 0. See BOLD_MEANS."""
 
 
 def hundredths(share: float) -> float:
@@ -88,14 +93,14 @@ def _score_notes(summary: Summary) -> Iterator[str]:
     if sound := summary.without_faults:
         weighted = f", DW-ACC {percent(sound.dw_acc)}" if sound.dw_acc else ""
         yield (
-            f"Without the {len(sound.problems)} problems that are broken or whose gold is disputed "
-            f"(model-labelled): accuracy {percent(sound.accuracy)}{weighted}."
+            f"Without the {counted(len(sound.problems), 'problem')} with a broken question or a "
+            f"doubtful gold (model-labelled): accuracy {percent(sound.accuracy)}{weighted}."
         )
     if summary.spread and summary.spread.range and summary.solved_in_every_language:
         yield (
             f"Solved in every language, %: {percent(summary.solved_in_every_language)}. "
-            f"{summary.spread.best} is {summary.spread.range * 100:.1f} points above "
-            f"{summary.spread.worst}; the languages' standard deviation is "
+            f"{name_of(summary.spread.best)} is {summary.spread.range * 100:.1f} points above "
+            f"{name_of(summary.spread.worst)}; the languages' standard deviation is "
             f"{summary.spread.standard_deviation * 100:.1f}."
         )
     if suspects := summary.suspect_translations:
@@ -103,6 +108,15 @@ def _score_notes(summary: Summary) -> Iterator[str]:
             f"Suspect translations, solved in nearly every other language: {listed(suspects, 4)}. "
             "Most are chance unless they recur in other runs."
         )
+
+
+def name_of(code: str) -> str:
+    found = language(code)
+    return found.name if found else code
+
+
+def counted(count: int, one: str, many: str = "") -> str:
+    return f"{count:,} {one if count == 1 else many or one + 's'}"
 
 
 def listed(names: Sequence[str], most: int = _MOST_LISTED) -> str:
@@ -142,9 +156,12 @@ def repeats(summary: Summary) -> Table | None:
     )
 
 
+def gaps_of(summary: Summary) -> dict[str, Difference]:
+    return {code: gap for code, row in summary.languages.items() if (gap := row.gap_to_english)}
+
+
 def gaps(summary: Summary) -> Table | None:
-    found = {code: gap for code, row in summary.languages.items() if (gap := row.gap_to_english)}
-    if not found:
+    if not (found := gaps_of(summary)):
         return None
     return Table(
         f"{summary.title}: gap to English, paired by item",
@@ -196,7 +213,41 @@ def contamination(run: RunSummary) -> Table | None:
     )
 
 
-def of_run(run: RunSummary, *, detailed: bool) -> list[Table]:
-    makers = (scores, levels, repeats, gaps, behaviour) if detailed else (scores, repeats)
+def of_run(run: RunSummary) -> list[Table]:
+    makers = (scores, levels, repeats, gaps, behaviour)
     tables = [make(summary) for summary in run.benchmarks.values() for make in makers]
     return [table for table in (*tables, contamination(run)) if table]
+
+
+def in_brief(run: RunSummary) -> list[Table]:
+    """What a run prints when it ends. `mathglot report` has the rest."""
+    first, *others = run.benchmarks.values()
+    tables = [_by_language(run)] if others else [scores(first), levels(first), repeats(first)]
+    return [table for table in (*tables, contamination(run)) if table]
+
+
+def _by_language(run: RunSummary) -> Table | None:
+    shown = [summary for summary in run.benchmarks.values() if len(summary.languages) > 1]
+
+    def cell(summary: Summary, code: str) -> str:
+        row = summary.languages.get(code)
+        return percent(row.dw_acc if summary.dw_acc else row.accuracy) if row else ""
+
+    codes = language_order({code for summary in shown for code in summary.languages})
+    rows = [[code, *(cell(summary, code) for summary in shown)] for code in codes]
+    return (
+        Table("Scores by language, %", ["language", *(s.title for s in shown)], rows)
+        if rows
+        else None
+    )
+
+
+def headlines(run: RunSummary) -> Table:
+    def row(summary: Summary) -> list[str]:
+        measure = "DW-ACC" if summary.dw_acc else "accuracy"
+        lost = (str(summary.outcomes[reason]) for reason in ("truncated", "failed"))
+        names = marked(summary.title, summary), summary.prompt or "", summary.data or "", measure
+        return [*names, percent(summary.score), str(summary.n), *lost]
+
+    header = ["benchmark", "protocol", "data", "measure", "score %", "n", "truncated", "failed"]
+    return Table(run.model, header, list(map(row, run.benchmarks.values())), text_columns=4)

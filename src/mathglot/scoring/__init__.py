@@ -82,6 +82,7 @@ def _again(earlier: Run, task: Scoring) -> tuple[Manifest, Iterator[Record]]:
     was = earlier.manifest
     manifest = Manifest(
         model=task.model or was.model,
+        step=was.step,
         grader=task.grader,
         benchmarks=was.benchmarks,
         settings=was.settings and was.settings | {"grader": task.grader},

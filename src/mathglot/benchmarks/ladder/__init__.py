@@ -60,6 +60,7 @@ def _problem(split: str, seed: int, index: int, language: str) -> Problem:
         answer=drawn.answer,
         integer=drawn.answer.lstrip("-").isdecimal(),
         family=family.make.__name__,
+        solution=drawn.solution,
     )
 
 

@@ -20,8 +20,8 @@ def linear(level: int, dice: Dice) -> Draw | None:
     a, b, c, d = dice(2, 9), dice(1, 9), dice(2, 9), dice(2, 20)
     x: int | Fraction = dice(2, 50)
     if level == 1:
-        equation = f"x + {b} = {x + b}"
-    elif level == 2:
+        return Draw("solve", x, equation=f"$x + {b} = {x + b}$").worked(f"x = {x + b} - {b}")
+    if level == 2:
         equation = f"{a}x + {d} = {a * x + d}"
     elif a == c:
         return None
@@ -48,7 +48,13 @@ def systems(level: int, dice: Dice) -> Draw | None:
         f"{total(zip(row, names, strict=True))} = {side}"
         for row, side in zip(rows, sides, strict=True)
     )
-    return Draw("system", math.prod(values), equations=formulas(*equations), target=f"${names}$")
+    return Draw(
+        "system",
+        math.prod(values),
+        unknowns=formulas(*names),
+        equations=formulas(*equations),
+        target=f"${names}$",
+    )
 
 
 def solution_sets(level: int, dice: Dice) -> Draw | None:
@@ -78,6 +84,10 @@ def solution_sets(level: int, dice: Dice) -> Draw | None:
 def vieta(level: int, dice: Dice) -> Draw | None:
     s, q, p, k = dice.signed(2, 9), dice.signed(1, 12), dice.signed(1, 12), dice(2, 7)
     value: int | Fraction
+    # With a double root, "the roots a and b" would be unclear.
+    cubic_discriminant = 18 * s * q * p - 4 * s**3 * p + (s * q) ** 2 - 4 * q**3 - 27 * p * p
+    if not (s * s - 4 * q and cubic_discriminant):
+        return None
     if level < 6:
         value, target = (
             (s * s - 2 * q, "a^2 + b^2") if level == 4 else (s**3 - 3 * s * q, "a^3 + b^3")

@@ -9,7 +9,7 @@ from mathglot.benchmarks.ladder.latex import number, over, root, sqrt
 def sums(level: int, dice: Dice) -> Draw | None:
     if level == 1:
         a, b = dice(2, 70), dice(1, 9)
-        return Draw("plus", a + b, a=a, b=b)
+        return Draw("plus", a + b, a=a, b=b).worked(f"{a} + {b}")
     if level == 2:
         a, b = dice(21, 199), dice(11, 99)
         return Draw("minus", a - b, a=a, b=b) if a > b else None
@@ -21,7 +21,7 @@ def sums(level: int, dice: Dice) -> Draw | None:
 def marbles(level: int, dice: Dice) -> Draw | None:
     if level < 3:
         a, b = (dice(3, 50), dice(3, 9)) if level == 1 else (dice(25, 199), dice(15, 99))
-        return Draw("marbles", a + b, a=a, b=b)
+        return Draw("marbles", a + b, a=a, b=b).worked(f"{a} + {b}")
     a, bags, each, lost = dice(5, 90), dice(3, 9), dice(6, 25), dice(3, 20)
     return Draw("marble_bags", a + bags * each - lost, a=a, bags=bags, each=each, lost=lost)
 
@@ -29,7 +29,7 @@ def marbles(level: int, dice: Dice) -> Draw | None:
 def products(level: int, dice: Dice) -> Draw | None:
     first, second = {1: ((2, 15), (2, 12)), 2: ((13, 99), (3, 9)), 3: ((101, 999), (12, 99))}[level]
     a, b = dice(*first), dice(*second)
-    return Draw("times", a * b, a=a, b=b)
+    return Draw("times", a * b, a=a, b=b).worked(rf"{a} \times {b}")
 
 
 def fractions(level: int, dice: Dice) -> Draw | None:

@@ -4,7 +4,7 @@ import hashlib
 import re
 from collections.abc import Callable, Container, Iterator, Sequence
 from fractions import Fraction
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple, Self, TypeVar
 
 from mathglot.benchmarks.ladder.latex import number
 
@@ -36,6 +36,12 @@ class Draw:
     def __init__(self, wording: str, answer: int | Fraction | str, /, **values: int | str) -> None:
         self.wording, self.values = wording, values
         self.answer = answer if isinstance(answer, str) else number(answer)
+        self.solution: str | None = None
+
+    def worked(self, step: str) -> Self:
+        """With its one step written out, for a supervised warm-up."""
+        self.solution = rf"${step} = \boxed{{{self.answer}}}$"
+        return self
 
     @property
     def split(self) -> str:

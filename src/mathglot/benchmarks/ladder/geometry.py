@@ -15,7 +15,7 @@ from mathglot.benchmarks.ladder.latex import (
 def rectangles(level: int, dice: Dice) -> Draw | None:
     a, b = (dice(2, 15), dice(2, 12)) if level == 1 else (dice(3, 40), dice(3, 25))
     if level == 1:
-        return Draw("rectangle_area", a * b, a=a, b=b)
+        return Draw("rectangle_area", a * b, a=a, b=b).worked(rf"{a} \times {b}")
     if level == 2:
         return Draw("rectangle_perimeter", 2 * (a + b), a=a, b=b)
     if level == 3:

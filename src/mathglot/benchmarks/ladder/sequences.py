@@ -17,7 +17,9 @@ def progressions(level: int, dice: Dice) -> Draw | None:
     first, step, n = dice(1, 30), dice(1, 5) if level == 1 else dice(3, 12), dice(8, 40)
     terms = ", ".join(str(first + step * k) for k in range(4))
     if level == 1:
-        return Draw("next_term", first + 4 * step, terms=terms)
+        return Draw("next_term", first + 4 * step, terms=terms).worked(
+            f"{first + 3 * step} + {step}"
+        )
     if level == 2:
         return Draw("later_term", first + (n - 1) * step, terms=terms, n=n)
     places = sorted(dice.different(2, range(3, 20))) if level == 4 else [1, 2]

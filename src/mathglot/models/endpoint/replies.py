@@ -3,7 +3,9 @@
 import asyncio
 import json
 import time
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator, Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import replace
 from typing import Any
 
 from aiohttp import ClientError, ClientResponse
@@ -30,26 +32,27 @@ async def read_completion(
     if response.content_type == "text/html":
         raise RequestError(Kind.UNREACHABLE, "The answer is a web page, not a completion.")
     reply = _Reply()
-    try:
+    with reply.keeping_fragment(started, tools):
         if response.content_type == "text/event-stream":
             await _read_stream(response, reply, progress)
         else:
-            reply.add(await _body(response, progress), "message")
-            if not reply.has_choice:
-                raise RequestError(Kind.PASSING, "The response holds no choices.")
-        completion = reply.completion(started, tools)
-        if completion.ending == "broken":
-            raise RequestError(Kind.PASSING, f"Generation broke off: {completion.finish_reason}.")
-        # A model that stops at once has spent a token on that, and has given its reply.
-        spent = completion.ending == "stop" and completion.output_tokens
-        is_empty = completion.is_silent and not (completion.reasoning or reply.calls or spent)
-        if is_empty and completion.ending in ("stop", "unknown"):
-            raise RequestError(Kind.PASSING, "Nothing was generated.")
+            reply.add_whole(await _body(response, progress))
+        return reply.finished(started, tools)
+
+
+def saved_completion(status: int, body: str, tools: bool) -> Completion:
+    """A response that came in a file, by the rules for one that comes over the wire."""
+    reply = _Reply()
+    try:
+        if status != 200:
+            raise from_response(status, {}, body)
+        with reply.keeping_fragment(None, tools):
+            reply.add_whole(body.encode(errors="replace"))
+            return reply.finished(None, tools)
     except RequestError as error:
-        if error.kind is not Kind.ANSWERED:
-            error.fragment = reply.completion(started, tools)
-        raise
-    return completion
+        if error.kind is Kind.ANSWERED:
+            return replace(error.fragment, tool_calls=[] if tools else None)
+        return replace(error.fragment, error=str(error))
 
 
 async def _read_stream(response: ClientResponse, reply: "_Reply", progress: Progress) -> None:
@@ -85,7 +88,32 @@ class _Reply:
         self.has_choice = False
         self.size = 0
 
-    def completion(self, started: float, tools: bool) -> Completion:
+    @contextmanager
+    def keeping_fragment(self, started: float | None, tools: bool) -> Iterator[None]:
+        try:
+            yield
+        except RequestError as error:
+            if error.kind is not Kind.ANSWERED:
+                error.fragment = self.completion(started, tools)
+            raise
+
+    def add_whole(self, data: bytes) -> None:
+        self.add(data, "message")
+        if not self.has_choice:
+            raise RequestError(Kind.PASSING, "The response holds no choices.")
+
+    def finished(self, started: float | None, tools: bool) -> Completion:
+        completion = self.completion(started, tools)
+        if completion.ending == "broken":
+            raise RequestError(Kind.PASSING, f"Generation broke off: {completion.finish_reason}.")
+        # A model that stops at once has spent a token on that, and has given its reply.
+        spent = completion.ending == "stop" and completion.output_tokens
+        is_empty = completion.is_silent and not (completion.reasoning or self.calls or spent)
+        if is_empty and completion.ending in ("stop", "unknown"):
+            raise RequestError(Kind.PASSING, "Nothing was generated.")
+        return completion
+
+    def completion(self, started: float | None, tools: bool) -> Completion:
         read, written = (_count(self.usage, f"{part}_tokens") for part in ("prompt", "completion"))
         thought = _count(self.usage, "completion_tokens_details", "reasoning_tokens")
         thought = _count(self.usage, "reasoning_tokens") if thought is None else thought
@@ -105,7 +133,7 @@ class _Reply:
             cached_tokens=_count(self.usage, "prompt_cache_hit_tokens")
             if cached is None
             else cached,
-            latency=round(time.monotonic() - started, 4),
+            latency=started and round(time.monotonic() - started, 4),
             model=self.model,
         )
 

@@ -1,44 +1,92 @@
-"""report.html: one file that works offline."""
+"""The page of a run, and the page that compares runs. Each is one file that works offline."""
 
 import base64
 import hashlib
-from collections.abc import Sequence
+import json
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
+from urllib.parse import urlencode
 
-from mathglot.analysis.summary import RunSummary
-from mathglot.files.unicode import to_json
+from mathglot.analysis.study import Study
+from mathglot.analysis.summary import RunSummary, Summary
+from mathglot.languages import language
 from mathglot.records.folder import Run
-from mathglot.report import tables
-from mathglot.report.page import attempts, charts
-from mathglot.report.tables import Table
+from mathglot.report import comparison_tables, tables, warnings
+from mathglot.report.page import charts, words
+from mathglot.report.page.packing import Listing, in_turn, pack
+from mathglot.report.terminal import printable
 
 _HERE = Path(__file__).parent
-_SCRIPTS = ("symbols.js", "maths.js", "browser.js")
+_SCRIPTS = ("text.js", "views.js", "browser.js")
+_SUSPECT = "Suspect translation: solved in nearly every other language."
 
 
 def of_run(run: Run, summary: RunSummary) -> str:
-    data, omissions = attempts.for_browser(run, summary)
-    # With every < escaped, no text can close the script element that holds it.
-    embedded = to_json(data).replace(b"<", b"\\u003c").decode()
+    suspects = {(name, p) for name, s in summary.benchmarks.items() for p in s.suspect_translations}
+    listings = [
+        Listing(key[0], [(0, each) for each in tries], _SUSPECT if key in suspects else None)
+        for tries in in_turn(run.attempts)
+        if (key := tries[0].key[:2])
+    ]
+    titles = {name: each.title for name, each in summary.benchmarks.items()}
+    facts = {"titles": titles, "runs": [summary.model], **_languages(summary.benchmarks.values())}
+    shown = {"title": summary.model, "run": summary, "manifest": run.manifest}
+    return _render("run.html", [run], listings, facts, shown)
+
+
+def of_study(study: Study, runs: Sequence[Run]) -> str:
+    titles = {name: board.title for name, board in study.boards.items()}
+    summaries = (each for board in study.boards.values() for each in board.summaries.values())
+    facts = {"titles": titles, "runs": list(study.runs), **_languages(summaries)}
+    title = " against ".join(study.runs) if len(runs) < 4 else f"{len(runs)} runs compared"
     return _render(
-        "run.html",
-        title=summary.model,
-        warnings=summary.warnings,
-        run=summary,
-        manifest=run.manifest,
-        names=data["names"],
-        data=embedded,
-        omissions=omissions,
-        script="".join((_HERE / name).read_text(encoding="utf-8") for name in _SCRIPTS),
+        "comparison.html", runs, list(_flips(study)), facts, {"title": title, "study": study}
     )
 
 
-def of_tables(title: str, shown: Sequence[Table], warnings: Sequence[str]) -> str:
-    return _render("comparison.html", title=title, warnings=warnings, shown=shown, script="")
+def _flips(study: Study) -> Iterator[Listing]:
+    """Each problem that a run solves and the baseline does not, or the other way round."""
+    places = {name: place for place, name in enumerate(study.runs)}
+    for name, board in study.boards.items():
+        flips = defaultdict(list)
+        for run, comparison in board.against_baseline.items():
+            for flip in comparison.flipped:
+                flips[flip.problem].append((places[run], flip.after > flip.before))
+        tries = defaultdict(list)
+        for run, showing in board.showings.items():
+            for attempt in showing.run.of(showing.benchmark):
+                flipped = flips.get(attempt.subject.id, ())
+                if flipped and (run == board.baseline or places[run] in dict(flipped)):
+                    tries[attempt.subject.id].append((places[run], attempt))
+        for problem in sorted(flips, key=lambda problem: (len(problem), problem)):
+            ordered = sorted(tries[problem], key=lambda each: (each[0], each[1].repeat))
+            yield Listing(name, ordered, flips=flips[problem])
 
 
-def _render(template: str, *, script: str, **values: Any) -> str:
+def _languages(summaries: Iterable[Summary]) -> dict[str, Any]:
+    codes = sorted({code for each in summaries for code in each.languages})
+    return {
+        "names": {code: tables.name_of(code) for code in codes},
+        "rtl": [code for code in codes if (found := language(code)) and found.rtl],
+    }
+
+
+def _link(**filters: object) -> str:
+    """To the attempts that these filters leave."""
+    return "#" + urlencode(
+        {name: value for name, value in filters.items() if value is not None}, errors="replace"
+    )
+
+
+def _render(
+    template: str,
+    runs: Sequence[Run],
+    listings: Sequence[Listing],
+    facts: dict[str, Any],
+    shown: dict[str, Any],
+) -> str:
     from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
     environment = Environment(
@@ -49,11 +97,33 @@ def _render(template: str, *, script: str, **values: Any) -> str:
         lstrip_blocks=True,
     )
     environment.filters["percent"] = lambda share: f"{tables.hundredths(share):.1f}"
-    return environment.get_template(template).render(
-        script=script,
+    environment.globals |= {
+        "link": _link,
+        "names": facts["names"],
+        "charts": charts,
+        "words": words,
+    }
+    environment.globals |= {
+        "tables": tables,
+        "comparisons": comparison_tables,
+        "warnings": warnings,
+    }
+    packed = pack(runs, listings)
+    script = "".join((_HERE / name).read_text(encoding="utf-8") for name in _SCRIPTS)
+    page = environment.get_template(template).render(
         script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
         style=(_HERE / "style.css").read_text(encoding="utf-8"),
-        tables=tables,
-        charts=charts,
-        **values,
+        omissions=packed.omissions,
+        **shown,
+    )
+    data = facts | {
+        "reasons": words.REASONS,
+        "problems": packed.problems,
+        "replies": packed.replies,
+    }
+    # With every < escaped, no text can close the script element that holds it.
+    embedded = json.dumps(data).replace("<", "\\u003c").replace("\x7f", "\\u007f")
+    return (
+        f'{printable(page)}\n<script type="application/json" id="data">{embedded}</script>\n'
+        f"<script>{script}</script>\n</body>\n</html>\n"
     )

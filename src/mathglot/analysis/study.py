@@ -1,0 +1,157 @@
+"""Several runs, benchmark by benchmark: who leads, and how each differs from the first."""
+
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from mathglot.analysis.compare import Comparison, Showing, compare, differs
+from mathglot.analysis.estimates import Estimate
+from mathglot.analysis.summarise import language_order, summarise
+from mathglot.analysis.summary import Breakdown, RunSummary, Summary
+from mathglot.records.folder import Run
+
+
+class Point(NamedTuple):
+    step: int
+    run: str
+
+
+@dataclass(frozen=True)
+class Board:
+    """The runs that have one benchmark, by their names. The first is the baseline."""
+
+    showings: dict[str, Showing]
+    summaries: dict[str, Summary]
+
+    @property
+    def baseline(self) -> str:
+        return next(iter(self.summaries))
+
+    @property
+    def title(self) -> str:
+        return self.summaries[self.baseline].title
+
+    @cached_property
+    def weighted(self) -> bool:
+        return all(summary.dw_acc for summary in self.summaries.values())
+
+    @property
+    def measure(self) -> str:
+        return "DW-ACC" if self.weighted else "accuracy"
+
+    @cached_property
+    def languages(self) -> list[str]:
+        return language_order({code for each in self.summaries.values() for code in each.languages})
+
+    def score(self, run: str, language: str | None = None) -> Estimate | None:
+        summary = self.summaries[run]
+        row: Breakdown | None = summary.languages.get(language) if language else summary
+        return None if row is None else row.dw_acc if self.weighted else row.accuracy
+
+    def ranking(self, language: str | None = None) -> list[str]:
+        """An overall score counts only if it is over all the languages, unless no run's is."""
+        scores = {run: s.value for run in self.summaries if (s := self.score(run, language))}
+        whole = [run for run in scores if len(self.summaries[run].languages) == len(self.languages)]
+        return sorted(scores if language or not whole else whole, key=lambda run: -scores[run])
+
+    def leaders(self, language: str | None = None) -> list[str]:
+        """The best, and those that a paired test cannot tell from it."""
+        ranked = self.ranking(language)
+        return [
+            run
+            for run in ranked
+            if run == ranked[0]
+            or not differs(
+                self.showings[ranked[0]], self.showings[run], language, weighted=self.weighted
+            )
+        ]
+
+    @cached_property
+    def against_baseline(self) -> dict[str, Comparison]:
+        first, *others = self.showings
+        found = {run: compare(self.showings[first], self.showings[run]) for run in others}
+        return {run: each for run, each in found.items() if each}
+
+    @cached_property
+    def curves(self) -> dict[str, list[Point]]:
+        """Runs with steps, by model. Checkpoints whose names differ in their step are one model."""
+        lines = defaultdict(list)
+        for run, showing in self.showings.items():
+            manifest = showing.run.manifest
+            if manifest.step is not None and self.score(run):
+                stem = re.sub(
+                    rf"[-_ @]*(step|ckpt|checkpoint)?[-_ ]?(?<![\d.])0*{manifest.step}$",
+                    "",
+                    manifest.model,
+                )
+                lines[stem or "training"].append(Point(manifest.step, run))
+        steps = [point.step for line in lines.values() for point in line]
+        if len(lines) == len(steps) == len(set(steps)):  # Each checkpoint has a name of its own.
+            return (
+                {"training": sorted(p for line in lines.values() for p in line)}
+                if steps[1:]
+                else {}
+            )
+        return {name: sorted(line) for name, line in lines.items()} if len(set(steps)) > 1 else {}
+
+
+@dataclass(frozen=True)
+class Study:
+    runs: dict[str, RunSummary]
+    boards: dict[str, Board]
+
+    def as_json(self) -> dict[str, Any]:
+        boards = self.boards.values()
+        return {
+            "baseline": next(iter(self.runs)),
+            "runs": {name: run.as_json() for name, run in self.runs.items()},
+            "comparisons": {
+                name: [
+                    asdict(b.against_baseline[name]) | {"baseline": b.baseline}
+                    for b in boards
+                    if name in b.against_baseline
+                ]
+                for name in list(self.runs)[1:]
+            },
+        }
+
+
+def study(runs: Sequence[Run]) -> Study:
+    named = dict(zip(_distinct_names(runs), runs, strict=True))
+    summaries = {name: summarise(run) for name, run in named.items()}
+    boards: dict[str, Board] = {}
+    for name, run in named.items():
+        for benchmark, summary in summaries[name].benchmarks.items():
+            showing = Showing(run, benchmark)
+            board = boards.get(benchmark) or _with_the_same_problems(showing, boards)
+            board = board or boards.setdefault(benchmark, Board({}, {}))
+            board.showings[name], board.summaries[name] = showing, summary
+    return Study(summaries, boards)
+
+
+def _with_the_same_problems(showing: Showing, boards: dict[str, Board]) -> Board | None:
+    """Files of replies are named after the files, though they may hold one set of problems."""
+    for board in boards.values() if len(showing.run.manifest.benchmarks) == 1 else ():
+        first = board.showings[board.baseline]
+        if (
+            len(first.run.manifest.benchmarks) == 1
+            and first.tallies.keys() & showing.tallies.keys()
+        ):
+            return board
+    return None
+
+
+def _distinct_names(runs: Sequence[Run]) -> list[str]:
+    models = [
+        run.manifest.model + ("" if run.manifest.step is None else f" (step {run.manifest.step})")
+        for run in runs
+    ]
+    with_folders = [
+        f"{model} ({run.folder.resolve().name})" if models.count(model) > 1 else model
+        for model, run in zip(models, runs, strict=True)
+    ]
+    numbered = [f"{model} ({number})" for number, model in enumerate(models, 1)]
+    return with_folders if len(set(with_folders)) == len(runs) else numbered

@@ -1,0 +1,89 @@
+"""Which attempts a run makes, and in which order."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+from mathglot.benchmarks import Problem
+from mathglot.benchmarks.protocols.posing import Posed
+from mathglot.evaluation.plan import Section
+from mathglot.models.completion import Completion, Request
+from mathglot.records.attempt import Attempt
+from mathglot.records.record import Key, Record
+
+
+class Job(NamedTuple):
+    section: Section
+    problem: Problem
+    repeat: int
+
+    @property
+    def key(self) -> Key:
+        return self.section.benchmark.name, self.problem.id, self.repeat
+
+    def request(self) -> Request:
+        return self.section.request(self.section.pose(self.problem), self.repeat)
+
+    def record(self, posed: Posed, completion: Completion) -> Record:
+        return Record(
+            benchmark=self.section.benchmark.name,
+            problem=self.problem,
+            repeat=self.repeat,
+            prompt=posed.messages,
+            scoring=posed.scoring,
+            completion=completion,
+        )
+
+
+class Schedule:
+    """All languages and levels advance together, so a run that stops early has a fair sample.
+
+    `together` problems of one language go in a row, for a model that batches what they share.
+    """
+
+    def __init__(self, sections: Sequence[Section], shard: str | None, together: int = 1) -> None:
+        self._repeats = sections[0].repeats
+        index, self._shards = map(int, (shard or "1/1").split("/"))
+        self._shard = index - 1
+        self._entries: list[tuple[float, int, Section, Problem]] = []
+        for section in sections:
+            strata = defaultdict(list)
+            for problem in section.problems:
+                strata[problem.language, problem.level or ""].append(problem)
+            # Counting along each stratum in turn deals every shard an even share of it.
+            serial = 0
+            for _, stratum in sorted(strata.items()):
+                for place, problem in enumerate(stratum):
+                    progress = place // together * together / len(stratum)
+                    self._entries.append((progress, serial, section, problem))
+                    serial += 1
+        self._entries.sort(key=lambda entry: entry[0])
+
+    def jobs(self) -> Iterator[Job]:
+        """Made one at a time, since there may be tens of millions."""
+        for repeat in range(self._repeats):
+            for _, serial, section, problem in self._entries:
+                if (serial * self._repeats + repeat) % self._shards == self._shard:
+                    yield Job(section, problem, repeat)
+
+    def sizes(self) -> Counter[str]:
+        """The attempts at each benchmark."""
+        counts = Counter(section.benchmark.name for _, _, section, _ in self._entries)
+        return Counter(
+            {
+                name: len(range(self._shard, count * self._repeats, self._shards))
+                for name, count in counts.items()
+            }
+        )
+
+    def to_do(self, done: Mapping[Key, Attempt]) -> Iterator[Job]:
+        """What is missing, and then what failed."""
+        failed = {key: attempt.offset for key, attempt in done.items() if not attempt.graded}
+        retries = []
+        for job in self.jobs():
+            if job.key in failed:
+                retries.append(job)
+            elif job.key not in done:
+                yield job
+        # What failed most lately goes last, so that hopeless attempts cannot block the others.
+        yield from sorted(retries, key=lambda job: failed[job.key])

@@ -1,0 +1,84 @@
+"""Finding the formulas in a text, and typesetting them with math-core."""
+
+import re
+from functools import cache
+
+from math_core import LatexError, LatexToMathML
+
+Pieces = list[str]
+"""Prose and formulas by turns, starting with prose. Joined, they are the text as written."""
+
+_LONGEST = 4000
+_GROUP = r"\{(?:[^{}]|\{(?:[^{}]|\{(?:[^{}]|\{[^{}]*+\})*+\})*+\})*+\}"
+# Between two prices stands prose, or at least a space: "$5 and $4", "5 $ und 4 $", "$360 + $160".
+_PLAIN = r"[^$\\^_={]"
+_NOT_MONEY = (
+    rf"(?!(?={_PLAIN}{{0,400}}+\$)(?:[^$]*?(?: [a-z]{{3}}|[a-z]{{3}} |[^\W\x00-\u03ff]{{2}})))"
+    r"(?!\d[^$\\^_]{0,400}+(?<=[\s=+*/-])\$)"
+)
+_FORMULA = re.compile(
+    rf"(\$\$.{{1,{_LONGEST}}}?\$\$"
+    rf"|\\\[(?<!\\\\\[).{{1,{_LONGEST}}}?\\\]"
+    rf"|\\\(.{{1,{_LONGEST}}}?\\\)"
+    rf"|\\begin\{{(?:align|equation|gather|multline|eqnarray|array|cases|[pbv]?matrix)"
+    rf".{{1,{_LONGEST}}}?(?:\\end\{{(?:align|equation|gather|multline|eqnarray)[a-z*]*\}}"
+    rf"|\\end\{{[a-z]+\}}(?!.{{0,{_LONGEST}}}?\\end\{{(?:align|equation|gather)))"
+    rf"|\\(?:boxed ?|textbf|textit){_GROUP}"
+    rf"|\$(?<!\\\$){_NOT_MONEY}(?:[^$\\\n]|\\text[a-z]*{_GROUP}|\\.|\n(?!\n)){{1,{_LONGEST}}}+\$(?!\d))",
+    re.DOTALL,
+)
+_DELIMITED = re.compile(r"(\$\$|\\\[)(.*)(?:\$\$|\\\])|(?:\$|\\\()(.*)(?:\$|\\\))", re.DOTALL)
+_TEXT = re.compile(rf"\\(?:text[a-z]*|mbox) ?{_GROUP}")
+_ROW_SPACING = re.compile(r"\\\\\[ ?-?[\d.]+ ?[a-z]{2} ?\]")
+"""math-core would print the `[4pt]` of a line break."""
+_WORDS = re.compile(r"(?<![\\a-zA-Z])[a-zA-Z]{4}|[^\W\x00-\u03ff]")
+_NUMBER = re.compile(r"-?[\d.,/ ]+%?")
+_MACROS = {
+    **dict.fromkeys(("allowbreak", "nonumber", "displaybreak", "hfill"), ""),
+    **dict.fromkeys(("textup", "mbox", "textnormal"), r"\text{#1}"),
+    "substack": r"\begin{subarray}{c}#1\end{subarray}",
+}
+
+
+def pieces(text: str) -> Pieces:
+    return _FORMULA.split(text) if "$" in text or "\\" in text else [text]
+
+
+def answer_pieces(answer: str) -> Pieces:
+    """A gold or an extracted answer, which may be a formula without any delimiters."""
+    bare = answer.strip("$ \n")
+    if _NUMBER.fullmatch(bare):
+        return [bare]
+    found = pieces(answer)
+    is_settled = len(found) > 1 or _WORDS.search(answer)
+    return found if is_settled and "\\" not in "".join(found[::2]) else ["", answer, ""]
+
+
+def typeset(formula: str) -> str | None:
+    """As MathML. None if it cannot be, and it is then shown as it was written."""
+    delimited = _DELIMITED.fullmatch(formula)
+    latex = (delimited[2] or delimited[3] or "") if delimited else formula
+    is_block = bool(delimited[1]) if delimited else formula.startswith("\\begin")
+    latex = _ROW_SPACING.sub(r"\\\\", latex.strip("$ "))
+    if "$" in latex:
+        latex = _TEXT.sub(_maths_out_of_text, latex)
+    if "&" in latex and "\\begin" not in latex:
+        latex = rf"\begin{{aligned}}{latex}\end{{aligned}}"
+    try:
+        return _converter().convert_with_local_state(latex, displaystyle=is_block)
+    except (LatexError, UnicodeError):
+        return None
+
+
+def _maths_out_of_text(text: re.Match[str]) -> str:
+    r"""`\text{if $x^2$ is odd}` becomes `\text{if }x^2\text{ is odd}`."""
+    command, _, inside = text[0][:-1].partition("{")
+    parts = re.split(r"(?<!\\)\$", inside)
+    return "".join(
+        part if place % 2 else f"{command}{{{part}}}" for place, part in enumerate(parts)
+    )
+
+
+@cache
+def _converter() -> LatexToMathML:
+    return LatexToMathML(macros=_MACROS, fancy_error=False, allow_unreliable_rendering=True)

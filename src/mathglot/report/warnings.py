@@ -1,0 +1,55 @@
+"""Warnings for people to read, with those that differ only in their numbers said once."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable
+
+from mathglot.analysis.study import Board, Study
+from mathglot.analysis.summary import RunSummary
+from mathglot.report.tables import listed
+
+_NUMBER = re.compile(r"(?<![\w-])\d[\d,]*(?![\w-])")
+_MOST_NAMED = 6
+
+
+def of_run(run: RunSummary) -> list[str]:
+    pairs = ((each.title, text) for each in run.benchmarks.values() for text in each.warnings)
+    return [*grouped(pairs), *run.own_warnings]
+
+
+def of_board(board: Board) -> list[str]:
+    own = [(run, text) for run, summary in board.summaries.items() for text in summary.warnings]
+    for run in list(board.summaries)[1:]:
+        found = board.against_baseline.get(run)
+        texts = found.warnings if found else ["They share no graded problem."]
+        own += [(f"{run} against {board.baseline}", text) for text in texts]
+    return grouped(own)
+
+
+def beyond_boards(study: Study) -> list[str]:
+    return grouped((name, text) for name, run in study.runs.items() for text in run.own_warnings)
+
+
+def of_study(study: Study) -> list[str]:
+    boards = study.boards.values()
+    return [f"{b.title}, {text}" for b in boards for text in of_board(b)] + beyond_boards(study)
+
+
+def grouped(pairs: Iterable[tuple[str, str]]) -> list[str]:
+    """From who each is about, and its text."""
+    alike: dict[str, list[tuple[str, str]]] = defaultdict(list)
+    for who, text in pairs:
+        alike[_NUMBER.sub("0", text)].append((who, text))
+    return list(map(_said_once, alike.values()))
+
+
+def _said_once(pairs: list[tuple[str, str]]) -> str:
+    """For example: The limit keeps 20 of 2,750 (MGSM), 5 of 1,205 (GSM1K) problems."""
+    names, texts = zip(*pairs, strict=True)
+    if len(set(texts)) == 1:
+        return f"{listed(names, _MOST_NAMED)}: {texts[0]}"
+    words = [text.split(" ") for text in texts]
+    numeric = [place for place, word in enumerate(words[0]) if _NUMBER.search(word)]
+    start, end = numeric[0], numeric[-1] + 1
+    cases = [f"{' '.join(each[start:end])} ({who})" for who, each in zip(names, words, strict=True)]
+    return " ".join([*words[0][:start], listed(cases, _MOST_NAMED), *words[0][end:]])
