@@ -30,7 +30,7 @@ GOLDS = {p.question: p.answer for name in ("fresh", "ladder") for p in mathglot.
 
 
 def sometimes(call):
-    gold = GOLDS[call.prompt.rpartition("\n\n")[0]]
+    gold = GOLDS.get(call.prompt.rpartition("\n\n")[0])
     return f"\\boxed{{{gold if zlib.crc32(call.prompt.encode()) % 3 else 0}}}"
 
 
@@ -289,6 +289,6 @@ def test_a_truncated_attempt_makes_no_translation_suspect(cli, ending, suspects)
 def test_the_console_groups_warnings_and_ends_on_the_headlines(run):
     lines = run("a", "--dataset-args", '{"ladder": {"size": 80}}').out.splitlines()
     assert [line for line in lines if line.startswith("Warning")] == [
-        "Warning: The limit keeps 24 of 720 (Fresh), 24 of 240 (Ladder) problems."
+        "Warning: The limit keeps 24 of 720 [Fresh], 24 of 240 [Ladder] problems."
     ]
     assert [line.split()[0] for line in lines[-3:]] == ["Fresh", "Ladder", "Brackets"]

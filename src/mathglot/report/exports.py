@@ -39,9 +39,9 @@ def write_derived(run: Run, summary: RunSummary) -> None:
 def export(runs: Sequence[Run], form: str | None, output: Path | None) -> None:
     """Write to `output`, or print. Asked for nothing special, also rebuild a run's own files."""
     rebuild = not form and not output
-    form = _format(form, output)
     if output and output.name in OWN_FILES:
         raise InputError(f"{output} would overwrite a run's own file. Choose another --output.")
+    form = _format(form, output)
     if output and form in _FILES_ONLY:
         _write_binary(runs, form, output)
         return

@@ -98,7 +98,7 @@ def _over_training(axes: Any, board: Board, looks: dict[str, int]) -> None:
         scores = {point: score for point in points if (score := board.score(point.run))}
         steps, (values, lows, highs) = [p.step for p in scores], _percentages(list(scores.values()))
         look = _look(looks[points[-1].run])
-        axes.fill_between(steps, lows, highs, color=look["color"], alpha=0.15, linewidth=0)
+        axes.vlines(steps, lows, highs, color=look["color"], linewidth=0.7)
         axes.plot(
             steps, values, linestyle=_DASHES[place % len(_DASHES)], linewidth=1.2, gid=model, **look
         )

@@ -91,9 +91,10 @@ def words(reason: str) -> str:
 
 def _score_notes(summary: Summary) -> Iterator[str]:
     if sound := summary.without_faults:
+        left_out = f"{len(sound.problems):,} problems" if sound.problems[1:] else "one problem"
         weighted = f", DW-ACC {percent(sound.dw_acc)}" if sound.dw_acc else ""
         yield (
-            f"Without the {counted(len(sound.problems), 'problem')} with a broken question or a "
+            f"Without the {left_out} with a broken question or a "
             f"doubtful gold (model-labelled): accuracy {percent(sound.accuracy)}{weighted}."
         )
     if summary.spread and summary.spread.range and summary.solved_in_every_language:

@@ -32,7 +32,7 @@ def beyond_boards(study: Study) -> list[str]:
 
 def of_study(study: Study) -> list[str]:
     boards = study.boards.values()
-    return [f"{b.title}, {text}" for b in boards for text in of_board(b)] + beyond_boards(study)
+    return [f"{b.title}: {text}" for b in boards for text in of_board(b)] + beyond_boards(study)
 
 
 def grouped(pairs: Iterable[tuple[str, str]]) -> list[str]:
@@ -44,12 +44,13 @@ def grouped(pairs: Iterable[tuple[str, str]]) -> list[str]:
 
 
 def _said_once(pairs: list[tuple[str, str]]) -> str:
-    """For example: The limit keeps 20 of 2,750 (MGSM), 5 of 1,205 (GSM1K) problems."""
+    """For example: The limit keeps 20 of 2,750 [MGSM], 5 of 1,205 [GSM1K] problems."""
     names, texts = zip(*pairs, strict=True)
     if len(set(texts)) == 1:
         return f"{listed(names, _MOST_NAMED)}: {texts[0]}"
     words = [text.split(" ") for text in texts]
-    numeric = [place for place, word in enumerate(words[0]) if _NUMBER.search(word)]
-    start, end = numeric[0], numeric[-1] + 1
-    cases = [f"{' '.join(each[start:end])} ({who})" for who, each in zip(names, words, strict=True)]
+    differing = [place for place, column in enumerate(zip(*words, strict=True)) if len(set(column)) > 1]
+    start, end = differing[0], differing[-1] + 1
+    end += 2 * (words[0][end : end + 1] == ["of"])  # "3 of 220" stays together.
+    cases = [f"{' '.join(each[start:end])} [{who}]" for who, each in zip(names, words, strict=True)]
     return " ".join([*words[0][:start], listed(cases, _MOST_NAMED), *words[0][end:]])
