@@ -9,8 +9,9 @@ export HF_HUB_DISABLE_TELEMETRY := 1
 .PHONY: demo test lint
 
 demo: .venv/has-local
-	$(BIN)/mathglot eval --model HuggingFaceTB/SmolLM2-135M-Instruct --datasets fresh \
-		--languages en de es --limit 8 --eval-batch-size 24 --generation-config max_tokens=256
+	$(BIN)/mathglot eval --model HuggingFaceTB/SmolLM2-135M-Instruct --datasets ladder \
+		--languages en de es --levels 1 2 --limit 24 --eval-batch-size 36 \
+		--generation-config max_tokens=128
 
 test: .venv/has-dev .venv/verifiers/ready
 	MATHGLOT_VF_EVAL=$(CURDIR)/.venv/verifiers/bin/vf-eval $(BIN)/pytest --numprocesses auto --maxprocesses 4

@@ -24,7 +24,7 @@ from mathglot.checker import check, entry
 from mathglot.checker.compute import calculator
 from mathglot.checker.fingerprint import fingerprint
 from mathglot.checker.gold import read_gold
-from mathglot.checker.text import same_text
+from mathglot.checker.verbatim import same_text
 
 HERE = Path(__file__).parent
 OWN_CASES = HERE.parent / "tests" / "checker" / "cases"

@@ -17,8 +17,8 @@ from pathlib import Path
 from measure import HERE, MATHGLOT, instant_endpoint, measure, print_table
 
 from mathglot import TaskConfig
-from mathglot.benchmarks.mgsm.data import LANGUAGES
-from mathglot.evaluation.plan import plan
+from mathglot.benchmarks.mgsm.layouts import LANGUAGES
+from mathglot.evaluation.plan import plans_for
 
 OFFLINE = os.environ | {"HF_HUB_OFFLINE": "1", "HF_DATASETS_OFFLINE": "1"}
 
@@ -50,9 +50,9 @@ def medians(*commands):
 
 
 def main(args, folder, url):
-    (section,) = plan(TaskConfig(datasets=["mgsm"]))
+    (plan,) = plans_for(TaskConfig(datasets=["mgsm"]))
     prompts = folder / "prompts.json"
-    prompts.write_text(json.dumps([section.pose(p).messages for p in section.problems]), "utf-8")
+    prompts.write_text(json.dumps([plan.pose(p).messages for p in plan.problems]), "utf-8")
     data = as_datasets_folder(folder / "juletxara" / "mgsm")
     route = f"{url}/v1/chat/completions"
     task = ["eval", "--model", "instant", "--api-url", f"{url}/v1", "--api-key", "EMPTY"]

@@ -11,7 +11,7 @@ from aiohttp import web
 
 from mathglot.errors import InputError, RunStoppedError
 from mathglot.models.endpoint import failures, replies
-from mathglot.models.endpoint.failures import Kind
+from mathglot.models.endpoint.failures import Trouble
 from support.endpoint import completion, delta, error, events
 from support.processes import free_port
 from support.runs import doubles, evaluate, number_in, read_json, records, solve
@@ -241,7 +241,7 @@ def test_no_key_is_stored_or_printed(cli, endpoint, monkeypatch):
 )
 def test_reads_retry_hints(headers, body, seconds):
     found = failures.from_response(429, headers, body)
-    assert (found.kind, found.wait) == (Kind.RATE_LIMIT, seconds)
+    assert (found.kind, found.wait) == (Trouble.RATE_LIMIT, seconds)
 
 
 def test_reads_a_date_to_retry_at():

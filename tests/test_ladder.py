@@ -82,7 +82,9 @@ def test_no_seed_trains_on_a_test_problem():
     assert load("ladder", split="train", size=10**12)[-1].item.endswith("-999999999999")
 
 
-@pytest.mark.parametrize(("split", "digest"), [("test", "DIGEST"), ("train", "DIGEST")])
+@pytest.mark.parametrize(
+    ("split", "digest"), [("test", "c6c3ecec52cff379"), ("train", "b60481d94c977022")]
+)
 def test_released_problems_never_change(split, digest):
     problems = load("ladder", split=split, size=480)
     text = "\n".join(f"{p.id}\t{p.level}\t{p.question}\t{p.answer}" for p in problems)

@@ -9,7 +9,6 @@ import pytest
 
 from mathglot import TaskConfig, load
 from mathglot.benchmarks import lookup, polymath
-from mathglot.benchmarks.mgsm import published
 from mathglot.evaluation.plan import plan
 from mathglot.grading.published import by_published_rule
 from support.endpoint import error
@@ -85,7 +84,7 @@ def test_borrowed_wording_is_read_and_never_run(data_dir, wording):
         "query_dic = {'de': 'Box {}.'}\nlanguage_control = {'forcing_en': {'de': 'Englisch!'}}",
     )
     wording(
-        published,
+        prompts,
         "LANG_TO_INSTRUCTIONS = {'de': 'Los:\\n\\n{input}'}\n"
         "LANG_TO_ANSWER_PREFIX = {'de': 'Zahl'}",
     )

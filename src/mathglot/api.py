@@ -14,12 +14,12 @@ from mathglot.analysis.compare import changed_verdicts
 from mathglot.analysis.summarise import summarise
 from mathglot.analysis.summary import RunSummary, Summary
 from mathglot.benchmarks import ALIASES
-from mathglot.config.sources import Task, as_config
+from mathglot.config.loading import Task, as_config
 from mathglot.errors import RunStoppedError
 from mathglot.evaluation import Evaluation, merging
-from mathglot.files.atomic import write_whole
+from mathglot.files.writing import write_whole
 from mathglot.records.folder import Run, open_run
-from mathglot.report import console, spreadsheet, tables, warnings
+from mathglot.report import console, run_tables, spreadsheet, warnings
 from mathglot.report.comparison_tables import regrading
 from mathglot.report.exports import PAGE, write_derived
 
@@ -124,11 +124,13 @@ def score(task: scoring.Scoring) -> RunSummary:
     return _report(run, [regrading(earlier, run, changes, run.folder / CHANGES)])
 
 
-def _report(run: Run, more: Sequence[tables.Table] = ()) -> RunSummary:
+def _report(run: Run, more: Sequence[run_tables.Table] = ()) -> RunSummary:
     summary = summarise(run)
     write_derived(run, summary)
     text = console.as_text(
-        [*tables.in_brief(summary), *more], warnings.of_run(summary), [tables.headlines(summary)]
+        [*run_tables.in_brief(summary), *more],
+        warnings.of_run(summary),
+        [run_tables.headlines(summary)],
     )
     console.show(f"{text}Brackets hold 95% intervals. Report: {run.folder / PAGE}\n")
     return summary

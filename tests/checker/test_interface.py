@@ -16,7 +16,7 @@ from mathglot.checker.gold import read_gold
 from mathglot.checker.pipeline import trace
 from mathglot.checker.read import numbers_in
 from mathglot.checker.reply import opened_reasoning
-from mathglot.checker.text import same_text
+from mathglot.checker.verbatim import same_text
 from mathglot.cli import check as command
 
 

@@ -14,7 +14,7 @@ from mathglot.checker import check
 from mathglot.checker.fingerprint import fingerprint
 from mathglot.checker.gold import read_gold
 from mathglot.checker.pipeline import trace
-from mathglot.checker.text import same_text
+from mathglot.checker.verbatim import same_text
 
 CASES = Path(__file__).parent / "cases"
 COSTLY = runpy.run_path(str(CASES / "costly.py"))["COSTLY"]

@@ -2,7 +2,7 @@
 
 import re
 
-from mathglot.checker.text import same_text
+from mathglot.checker.verbatim import same_text
 
 
 def honest(problem):

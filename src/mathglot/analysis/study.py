@@ -14,7 +14,7 @@ from mathglot.analysis.summary import Breakdown, RunSummary, Summary
 from mathglot.records.folder import Run
 
 
-class Point(NamedTuple):
+class Checkpoint(NamedTuple):
     step: int
     run: str
 
@@ -76,7 +76,7 @@ class Board:
         return {run: each for run, each in found.items() if each}
 
     @cached_property
-    def curves(self) -> dict[str, list[Point]]:
+    def curves(self) -> dict[str, list[Checkpoint]]:
         """Runs with steps, by model. Checkpoints whose names differ in their step are one model."""
         lines = defaultdict(list)
         for run, showing in self.showings.items():
@@ -87,7 +87,7 @@ class Board:
                     "",
                     manifest.model,
                 )
-                lines[stem or "training"].append(Point(manifest.step, run))
+                lines[stem or "training"].append(Checkpoint(manifest.step, run))
         steps = [point.step for line in lines.values() for point in line]
         if len(lines) == len(steps) == len(set(steps)):  # Each checkpoint has a name of its own.
             return (

@@ -3,7 +3,7 @@
 import json
 from typing import Any
 
-from mathglot.files.cells import Number
+from mathglot.files.cells import Digits
 
 NAME = "submit_answer"
 MAX_ANSWER_LENGTH = 10_000
@@ -20,7 +20,7 @@ PARAMETERS = {
 
 
 # A number stays as it was written, so that no answer passes through a float.
-decode_json = json.JSONDecoder(parse_float=Number).decode
+decode_json = json.JSONDecoder(parse_float=Digits).decode
 
 
 def submitted(arguments: Any) -> tuple[str, bool]:
@@ -33,7 +33,7 @@ def submitted(arguments: Any) -> tuple[str, bool]:
         raise ValueError('The input must be {"answer": ...} with a string or a number.')
     if len(text := str(answer)) > MAX_ANSWER_LENGTH:
         raise ValueError(f"The answer is over the limit of {MAX_ANSWER_LENGTH} characters.")
-    return text, isinstance(answer, Number | int)
+    return text, isinstance(answer, Digits | int)
 
 
 def as_function(name: str) -> dict[str, Any]:

@@ -10,8 +10,8 @@ from mathglot.checker.read import read
 from mathglot.checker.read.forms import is_unordered, labelled
 from mathglot.checker.spans import Span
 from mathglot.checker.style import Style
-from mathglot.checker.text import normalised
 from mathglot.checker.tree import Group, Node, Relation
+from mathglot.checker.verbatim import normalised
 
 
 def fingerprint(answer: str, *, lang: str = "en", integer: bool = False) -> Hashable:

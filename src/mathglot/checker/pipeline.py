@@ -11,8 +11,8 @@ from mathglot.checker.match.finished import UNWORKED, why_unfinished
 from mathglot.checker.read import Reading, read_offers
 from mathglot.checker.read.forms import Statement, as_written
 from mathglot.checker.style import Style
-from mathglot.checker.text import same_text
 from mathglot.checker.tree import Number, Words, show
+from mathglot.checker.verbatim import same_text
 from mathglot.checker.verdict import Explanation, Reason, Verdict
 
 _MAX_SHOWN = 1_000

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 
 from mathglot.cli import check, data, evaluate, merge, process, report, score, serve
 from mathglot.errors import MathglotError, RunStoppedError, unknown
-from mathglot.report.terminal import printable
+from mathglot.files.text import printable
 from mathglot.version import __version__
 
 COMMANDS = {

@@ -4,7 +4,7 @@ import argparse
 import re
 import sys
 
-from mathglot.report.terminal import printable
+from mathglot.files.text import printable
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

@@ -98,7 +98,7 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> int:
     from mathglot.api import run_task
-    from mathglot.config.sources import overlaid, read_settings, with_layout
+    from mathglot.config.loading import overlaid, read_settings, with_layout
     from mathglot.config.task import TaskConfig
 
     flags = {name: value for name, value in vars(args).items() if value is not None}

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from mathglot.files.tables import Layout
 
-Parser = ArgumentParser | _ArgumentGroup
+Flags = ArgumentParser | _ArgumentGroup
 
 
 def positive(text: str) -> int:
@@ -15,7 +15,7 @@ def positive(text: str) -> int:
     return int(text)
 
 
-def add_selection(parser: Parser) -> None:
+def add_selection(parser: Flags) -> None:
     parser.add_argument(
         "--languages", nargs="+", action="extend", metavar="LANG", help="such as: en de"
     )
@@ -25,7 +25,7 @@ def add_selection(parser: Parser) -> None:
     add_data_dir(parser)
 
 
-def add_data_dir(parser: Parser) -> None:
+def add_data_dir(parser: Flags) -> None:
     parser.add_argument(
         "--data-dir",
         metavar="DIR",
@@ -33,13 +33,13 @@ def add_data_dir(parser: Parser) -> None:
     )
 
 
-def add_seed(parser: Parser) -> None:
+def add_seed(parser: Flags) -> None:
     parser.add_argument(
         "--seed", type=int, metavar="N", help="fixes generated problems (default: 42)"
     )
 
 
-def add_protocol(parser: Parser) -> None:
+def add_protocol(parser: Flags) -> None:
     parser.add_argument(
         "--protocol",
         metavar="NAME|FILE",
@@ -47,7 +47,7 @@ def add_protocol(parser: Parser) -> None:
     )
 
 
-def add_grader(parser: Parser, *, published: bool = True) -> None:
+def add_grader(parser: Flags, *, published: bool = True) -> None:
     parser.add_argument(
         "--grader",
         choices=("auto", "exact", "strict", "math-verify", *["published"] * published),
@@ -59,7 +59,7 @@ def add_grader(parser: Parser, *, published: bool = True) -> None:
     )
 
 
-def add_work_dir(parser: Parser) -> None:
+def add_work_dir(parser: Flags) -> None:
     parser.add_argument("--work-dir", metavar="DIR", help="where runs go (default: outputs)")
     parser.add_argument(
         "--no-timestamp",

@@ -35,7 +35,7 @@ class Finding:
     detail: str
 
 
-Rule = Callable[[Sequence[Problem]], Iterator[tuple[Problem, str]]]
+Inspection = Callable[[Sequence[Problem]], Iterator[tuple[Problem, str]]]
 
 
 def audit(benchmark: Benchmark, selection: Selection) -> tuple[int, list[Finding]]:
@@ -183,7 +183,7 @@ def _different_golds(problems: Sequence[Problem]) -> Iterator[tuple[Problem, str
                 yield problem, f"{problem.answer}, where {first.id} has {first.answer}"
 
 
-RULES: dict[str, Rule] = {
+RULES: dict[str, Inspection] = {
     "unreadable gold": _unreadable_golds,
     "different gold": _different_golds,
     "stub": _stubs,

@@ -8,7 +8,7 @@ from pathlib import Path
 from mathglot.benchmarks import Benchmark, Selection
 from mathglot.benchmarks.sources import MissingDataError, fetch
 from mathglot.errors import InputError
-from mathglot.files.atomic import replacing
+from mathglot.files.writing import replacing
 
 log = logging.getLogger(__name__)
 

@@ -11,8 +11,7 @@ from mathglot.benchmarks import Benchmark, Problem, Selection
 from mathglot.benchmarks.protocols.posing import poser
 from mathglot.datatools.mixing import Mix, mixed
 from mathglot.errors import InputError
-from mathglot.files.atomic import replacing
-from mathglot.files.unicode import to_json
+from mathglot.files.writing import replacing, to_json
 
 log = logging.getLogger(__name__)
 

@@ -12,7 +12,7 @@ from mathglot.errors import InputError
 from mathglot.evaluation import resume
 from mathglot.evaluation.cost import Cost, forecast
 from mathglot.evaluation.event_loop import run_to_end
-from mathglot.evaluation.plan import plan
+from mathglot.evaluation.plan import plans_for
 from mathglot.evaluation.runner import Runner
 from mathglot.evaluation.schedule import Schedule
 from mathglot.grading.grader import Grader
@@ -56,10 +56,10 @@ class Evaluation:
                 update={"eval_type": config.eval_type or "openai_api"}
             )
         _refuse_contradictions(config)
-        self._sections = plan(config)
-        shares_shots = not config.api_url and any(s.protocol.shots for s in self._sections)
+        self._plans = plans_for(config)
+        shares_shots = not config.api_url and any(s.protocol.shots for s in self._plans)
         together = config.eval_batch_size if shares_shots else 1
-        self._schedule = Schedule(self._sections, config.shard, together)
+        self._schedule = Schedule(self._plans, config.shard, together)
         if not (sizes := self._schedule.sizes()).total():
             raise InputError(f"Shard {config.shard} has no attempts. Use fewer shards.")
         self.manifest = Manifest(
@@ -67,7 +67,7 @@ class Evaluation:
             or self._model_name.rstrip("/\\").replace("\\", "/").split("/")[-1],
             step=config.step,
             grader=config.grader,
-            benchmarks={s.benchmark.name: s.part(sizes[s.benchmark.name]) for s in self._sections},
+            benchmarks={s.benchmark.name: s.part(sizes[s.benchmark.name]) for s in self._plans},
             settings=_public_settings(config),
         )
         self.tokens_spent = 0
@@ -184,7 +184,7 @@ class Evaluation:
         manifest.resumed_with = old.resumed_with + [manifest.versions] * is_new
         manifest.versions = old.versions
         if changes or self.config.rerun_review:
-            again = resume.grade_again(self._writer, self.run, self._grader, self._sections)
+            again = resume.grade_again(self._writer, self.run, self._grader, self._plans)
             if again:
                 log.warning(
                     "%s attempts are asked again, since their prompts changed.", f"{again:,}"

@@ -12,9 +12,8 @@ from typing import Any
 
 from mathglot.errors import InputError
 from mathglot.evaluation.schedule import Job
-from mathglot.files.atomic import write_whole
-from mathglot.files.text import encoding_of, read_lines
-from mathglot.files.unicode import to_json, well_formed
+from mathglot.files.text import encoding_of, read_lines, well_formed
+from mathglot.files.writing import to_json, write_whole
 from mathglot.models.endpoint.dialect import Dialect
 from mathglot.models.endpoint.replies import saved_completion
 from mathglot.records.folder import OWN_FILES, Run
@@ -34,7 +33,7 @@ def write_requests(jobs: Iterable[Job], dialect: Dialect, path: Path) -> dict[Pa
     path.parent.mkdir(parents=True, exist_ok=True)
     written: dict[Path, int] = {}
     names = (path.with_stem(f"{path.stem}-{n}") if n > 1 else path for n in count(1))
-    ordered = sorted(jobs, key=lambda job: job.section.protocol.form == "completion")
+    ordered = sorted(jobs, key=lambda job: job.plan.protocol.form == "completion")
     for _, part in groupby(_with_file_numbers(ordered, dialect), key=lambda pair: pair[0]):
         name, tally = next(names), count()
         write_whole(name, (line for (_, line), _ in zip(part, tally, strict=False)))
@@ -92,7 +91,7 @@ def read_results(
     for result in (result for path in paths for result in _results(path)):
         if (job := wanted.get(result["custom_id"])) is None or job.key in graded:
             continue
-        completion = saved_completion(*_response(result), job.section.via_tool)
+        completion = saved_completion(*_response(result), job.plan.via_tool)
         if completion.error is None:
             graded.add(job.key)
         elif job.key in failed:
@@ -100,7 +99,7 @@ def read_results(
         else:
             failed.add(job.key)
             completion = replace(completion, error=well_formed(redact(completion.error)[:600]))
-        yield job.record(job.section.pose(job.problem), completion)
+        yield job.record(job.plan.pose(job.problem), completion)
 
 
 def _results(path: Path) -> Iterator[dict[str, Any]]:

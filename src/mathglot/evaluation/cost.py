@@ -29,7 +29,7 @@ def forecast(jobs: Iterable[Job], max_tokens: int | None, default: int | None) -
     for job in jobs:
         if job.key[:2] not in lengths:
             lengths[job.key[:2]] = _estimated(m["content"] for m in job.request().messages)
-        limit = max_tokens or job.section.protocol.generation.get("max_tokens") or default
+        limit = max_tokens or job.plan.protocol.generation.get("max_tokens") or default
         requests, read, written = requests + 1, read + lengths[job.key[:2]], written + (limit or 0)
         is_limited = is_limited and bool(limit)
     return Cost(requests, read, written if is_limited else None)

@@ -32,8 +32,8 @@ _ONLY_SUBSET = ("main", "default")  # EvalScope's names where a benchmark has on
 
 
 @dataclass(frozen=True)
-class Section:
-    """One benchmark of a run."""
+class Plan:
+    """What a run will ask of one benchmark, and how."""
 
     benchmark: Benchmark
     selection: Selection
@@ -74,7 +74,7 @@ class Section:
         )
 
 
-def plan(config: TaskConfig) -> list[Section]:
+def plans_for(config: TaskConfig) -> list[Plan]:
     if not config.datasets:
         raise InputError(f"Name some datasets: {', '.join(benchmarks.NAMES)} or a file.")
     chosen: dict[str, Benchmark] = {}
@@ -88,16 +88,16 @@ def plan(config: TaskConfig) -> list[Section]:
         seed=config.seed,
         data_dir=Path(config.data_dir) if config.data_dir else None,
     )
-    sections = [_section(each, wanted, arguments[name], config) for name, each in chosen.items()]
-    _refuse_unused(config, sections)
-    return sections
+    plans = [_plan(each, wanted, arguments[name], config) for name, each in chosen.items()]
+    _refuse_unused(config, plans)
+    return plans
 
 
-def preview(benchmark: Benchmark, wanted: Selection, config: TaskConfig) -> Section:
+def preview(benchmark: Benchmark, wanted: Selection, config: TaskConfig) -> Plan:
     """What a run would send for one benchmark."""
     args = _by_benchmark(config.dataset_args, [benchmark.name])[benchmark.name]
     benchmark.select(wanted)  # Alone, it must have all that is asked for.
-    return _section(benchmark, wanted, args, config)
+    return _plan(benchmark, wanted, args, config)
 
 
 def _by_benchmark(
@@ -112,9 +112,7 @@ def _by_benchmark(
     return arguments
 
 
-def _section(
-    benchmark: Benchmark, wanted: Selection, args: DatasetArgs, config: TaskConfig
-) -> Section:
+def _plan(benchmark: Benchmark, wanted: Selection, args: DatasetArgs, config: TaskConfig) -> Plan:
     used = args.model_dump(exclude_defaults=True).keys()
     if stray := sorted(used - COMMON - benchmark.options):
         raise InputError(f"{stray[0]} does not apply to {benchmark.name}. Remove it.")
@@ -147,7 +145,7 @@ def _section(
     held = len(available) if most else sum(map(len, subsets.values()))
     notes = [*remarks, *benchmark.shortfall(selection, held, len(subsets))]
     data = origin(benchmark.source, selection) if benchmark.source else benchmark.name
-    return Section(
+    return Plan(
         benchmark=benchmark,
         selection=selection,
         problems=problems,
@@ -217,8 +215,8 @@ def _count(limit: float | None, subset: Sequence[Problem]) -> int:
     return int(limit) if limit >= 1 else math.floor(Fraction(str(limit)) * len(subset))
 
 
-def _refuse_unused(config: TaskConfig, sections: Sequence[Section]) -> None:
-    problems = [problem for section in sections for problem in section.problems]
+def _refuse_unused(config: TaskConfig, plans: Sequence[Plan]) -> None:
+    problems = [problem for plan in plans for problem in plan.problems]
     codes, levels = {p.language for p in problems}, {p.level for p in problems}
     unused = [name for name in config.languages if (language_code(name) or name) not in codes]
     unused += [name for name in config.levels if name.lower() not in levels]

@@ -6,11 +6,11 @@ from pathlib import Path
 from typing import Any
 
 from mathglot.benchmarks import lookup
-from mathglot.config.sources import given, overlaid
+from mathglot.config.loading import given, overlaid
 from mathglot.config.task import TaskConfig
 from mathglot.errors import InputError
-from mathglot.evaluation.plan import Section
-from mathglot.files.atomic import write_whole
+from mathglot.evaluation.plan import Plan
+from mathglot.files.writing import write_whole
 from mathglot.grading.grader import Grader
 from mathglot.models.endpoint.secrets import HIDDEN
 from mathglot.models.generation import TRANSPORT
@@ -111,18 +111,18 @@ def grade_held(writer: RunWriter, grader: Grader) -> None:
     writer.drop_held()
 
 
-def grade_again(writer: RunWriter, run: Run, grader: Grader, sections: Sequence[Section]) -> int:
+def grade_again(writer: RunWriter, run: Run, grader: Grader, plans: Sequence[Plan]) -> int:
     """Give a new verdict to every reply that still answers a planned prompt.
 
     The others are set aside. Returns how many of those will be asked again.
     """
-    planned = {(s.benchmark.name, p.id): (s, p) for s in sections for p in s.problems}
+    planned = {(s.benchmark.name, p.id): (s, p) for s in plans for p in s.problems}
     kept, aside, changed = [], [], 0
     for attempt, record in zip(run.attempts, run.records(run.attempts), strict=True):
-        section, problem = planned.get(record.key[:2], (None, None))
-        if not section or not problem or record.repeat >= section.repeats:
+        plan, problem = planned.get(record.key[:2], (None, None))
+        if not plan or not problem or record.repeat >= plan.repeats:
             aside.append(attempt)
-        elif record.prompt != section.pose(problem).messages:
+        elif record.prompt != plan.pose(problem).messages:
             aside.append(attempt)
             changed += attempt.graded
         else:
@@ -131,8 +131,8 @@ def grade_again(writer: RunWriter, run: Run, grader: Grader, sections: Sequence[
         write_whole(next(_spare_names(run.folder)), map(encode, run.records(aside)))
 
     def with_todays_gold(record: Record) -> Record:
-        section, problem = planned[record.key[:2]]
-        return replace(record, problem=problem, scoring=section.pose(problem).scoring)
+        plan, problem = planned[record.key[:2]]
+        return replace(record, problem=problem, scoring=plan.pose(problem).scoring)
 
     writer.replace_records(graded(grader, map(with_todays_gold, run.records(kept))))
     return changed

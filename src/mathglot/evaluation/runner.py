@@ -44,9 +44,9 @@ class Runner:
         for job in jobs:
             if self.token_budget and self.spent >= self.token_budget:
                 return  # Requests that are in flight are paid for, so they finish.
-            posed = job.section.pose(job.problem)
+            posed = job.plan.pose(job.problem)
             record = job.record(
-                posed, await self.model.complete(job.section.request(posed, job.repeat))
+                posed, await self.model.complete(job.plan.request(posed, job.repeat))
             )
             self.spent += spent_on(record) if self.token_budget else 0
             ruling = rule_on(self.grader, record)

@@ -6,27 +6,27 @@ from typing import NamedTuple
 
 from mathglot.benchmarks import Problem
 from mathglot.benchmarks.protocols.posing import Posed
-from mathglot.evaluation.plan import Section
+from mathglot.evaluation.plan import Plan
 from mathglot.models.completion import Completion, Request
 from mathglot.records.attempt import Attempt
 from mathglot.records.record import Key, Record
 
 
 class Job(NamedTuple):
-    section: Section
+    plan: Plan
     problem: Problem
     repeat: int
 
     @property
     def key(self) -> Key:
-        return self.section.benchmark.name, self.problem.id, self.repeat
+        return self.plan.benchmark.name, self.problem.id, self.repeat
 
     def request(self) -> Request:
-        return self.section.request(self.section.pose(self.problem), self.repeat)
+        return self.plan.request(self.plan.pose(self.problem), self.repeat)
 
     def record(self, posed: Posed, completion: Completion) -> Record:
         return Record(
-            benchmark=self.section.benchmark.name,
+            benchmark=self.plan.benchmark.name,
             problem=self.problem,
             repeat=self.repeat,
             prompt=posed.messages,
@@ -41,34 +41,34 @@ class Schedule:
     `together` problems of one language go in a row, for a model that batches what they share.
     """
 
-    def __init__(self, sections: Sequence[Section], shard: str | None, together: int = 1) -> None:
-        self._repeats = sections[0].repeats
+    def __init__(self, plans: Sequence[Plan], shard: str | None, together: int = 1) -> None:
+        self._repeats = plans[0].repeats
         index, self._shards = map(int, (shard or "1/1").split("/"))
         self._shard = index - 1
-        self._entries: list[tuple[float, int, Section, Problem]] = []
-        for section in sections:
+        self._entries: list[tuple[float, int, Plan, Problem]] = []
+        for plan in plans:
             strata = defaultdict(list)
-            for problem in section.problems:
+            for problem in plan.problems:
                 strata[problem.language, problem.level or ""].append(problem)
             # Counting along each stratum in turn deals every shard an even share of it.
             serial = 0
             for _, stratum in sorted(strata.items()):
                 for place, problem in enumerate(stratum):
                     progress = place // together * together / len(stratum)
-                    self._entries.append((progress, serial, section, problem))
+                    self._entries.append((progress, serial, plan, problem))
                     serial += 1
         self._entries.sort(key=lambda entry: entry[0])
 
     def jobs(self) -> Iterator[Job]:
         """Made one at a time, since there may be tens of millions."""
         for repeat in range(self._repeats):
-            for _, serial, section, problem in self._entries:
+            for _, serial, plan, problem in self._entries:
                 if (serial * self._repeats + repeat) % self._shards == self._shard:
-                    yield Job(section, problem, repeat)
+                    yield Job(plan, problem, repeat)
 
     def sizes(self) -> Counter[str]:
         """The attempts at each benchmark."""
-        counts = Counter(section.benchmark.name for _, _, section, _ in self._entries)
+        counts = Counter(plan.benchmark.name for _, _, plan, _ in self._entries)
         return Counter(
             {
                 name: len(range(self._shard, count * self._repeats, self._shards))

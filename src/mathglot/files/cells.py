@@ -7,7 +7,7 @@ from typing import Any
 from mathglot.errors import InputError
 
 
-class Number(str):
+class Digits(str):
     """The digits of a value that its file types as a number. Its point is always a decimal one."""
 
     __slots__ = ()

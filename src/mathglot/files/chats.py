@@ -8,7 +8,7 @@ _TEXT = ("content", "value", "text", "prompt")
 _THINKING = ("reasoning", "thinking", "reasoning_text", "summary_text")
 
 
-class Reply(NamedTuple):
+class SavedReply(NamedTuple):
     text: Any
     """None if the request failed. Any other cell, such as a number, stays as it is."""
     reasoning: str | None = None
@@ -29,20 +29,20 @@ def user_turns(chat: list[dict[str, Any]]) -> list[str]:
     return [_joined(_content(turn), thinking=False) for turn in turns]
 
 
-def replies(cell: Any) -> Iterator[Reply]:
+def replies(cell: Any) -> Iterator[SavedReply]:
     """From a text, a conversation that ends on a reply, an API's response, or a list of those."""
     if is_chat(cell) and any(map(_role, cell)):
-        yield _message(cell[-1]) if _role(cell[-1]) not in (*_USER, "system") else Reply(None)
+        yield _message(cell[-1]) if _role(cell[-1]) not in (*_USER, "system") else SavedReply(None)
     elif isinstance(cell, list) and cell:
         for sample in cell:
             yield from replies(sample)
     elif isinstance(cell, dict):
         yield from _response(cell)
     else:
-        yield Reply(cell)
+        yield SavedReply(cell)
 
 
-def _response(body: dict[str, Any]) -> Iterator[Reply]:
+def _response(body: dict[str, Any]) -> Iterator[SavedReply]:
     if "status_code" in body:  # A line of a batch's results.
         yield from replies(body.get("body") if str(body["status_code"]) == "200" else None)
     elif isinstance(body.get("choices"), list):
@@ -54,27 +54,27 @@ def _response(body: dict[str, Any]) -> Iterator[Reply]:
     elif isinstance(body.get("text"), list):
         yield from replies(body["text"])
     else:
-        yield _message(body) if body.keys() & _TEXT else Reply(body)
+        yield _message(body) if body.keys() & _TEXT else SavedReply(body)
 
 
-def _responses_api(body: dict[str, Any]) -> Reply:
+def _responses_api(body: dict[str, Any]) -> SavedReply:
     items = [item for item in body["output"] if isinstance(item, dict)]
     said = [item for item in items if item.get("type", "message") == "message"]
     thought = (i.get("content") or i.get("summary") for i in items if i.get("type") == "reasoning")
     details = body.get("incomplete_details")
-    return Reply(
+    return SavedReply(
         None if body.get("error") else _joined(said and _content(said[-1]), thinking=False),
         "".join(_joined(parts, thinking=True) for parts in thought) or None,
         details.get("reason") if isinstance(details, dict) else None,
     )
 
 
-def _message(turn: dict[str, Any]) -> Reply:
+def _message(turn: dict[str, Any]) -> SavedReply:
     content = _content(turn)
     apart = turn.get("reasoning_content") or turn.get("reasoning")
     reasoning = (apart if isinstance(apart, str) else _joined(content, thinking=True)) or None
     text = _joined(content, thinking=False) if isinstance(content, list) else content
-    return Reply("" if text is None and reasoning else text, reasoning, _finish_reason(turn))
+    return SavedReply("" if text is None and reasoning else text, reasoning, _finish_reason(turn))
 
 
 def _finish_reason(holder: dict[str, Any]) -> str | None:

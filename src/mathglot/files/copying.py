@@ -11,11 +11,11 @@ from typing import Any, BinaryIO
 import orjson
 
 from mathglot.files import grids, objects, workbooks
-from mathglot.files.atomic import replacing
 from mathglot.files.columns import count_known
 from mathglot.files.remarks import keeping
 from mathglot.files.tables import COLUMNAR, DELIMITED, WORKBOOKS, Layout
 from mathglot.files.text import encoding_of, read_lines
+from mathglot.files.writing import replacing
 
 Dropped = Collection[int]
 """Row numbers, as `read_table` counts them."""

@@ -10,7 +10,7 @@ from pydantic import BaseModel, ValidationError
 from mathglot.errors import InputError, unknown
 from mathglot.files.text import encoding_of, read_lines
 
-Definition = TypeVar("Definition", bound=BaseModel)
+Schema = TypeVar("Schema", bound=BaseModel)
 
 
 def read_toml(path: Path) -> dict[str, Any]:
@@ -24,7 +24,7 @@ def read_toml(path: Path) -> dict[str, Any]:
         ) from None
 
 
-def validated(kind: type[Definition], given: Mapping[str, Any], path: Path) -> Definition:
+def validated(kind: type[Schema], given: Mapping[str, Any], path: Path) -> Schema:
     for name in (name for name in given if name not in kind.model_fields):
         raise InputError(f"{path}: {unknown('key', name, kind.model_fields)}")
     try:

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from mathglot.errors import InputError
-from mathglot.files.cells import Number
+from mathglot.files.cells import Digits
 from mathglot.files.chats import is_chat
 from mathglot.files.text import encoding_of, read_lines
 
@@ -17,7 +17,7 @@ Objects = Iterator[tuple[int, dict[str, Any]]]
 """Each row with its number, counted from 1."""
 
 # Numbers stay text, so that no gold passes through a float.
-_DECODER = json.JSONDecoder(parse_float=Number, parse_int=str, parse_constant=lambda _: None)
+_DECODER = json.JSONDecoder(parse_float=Digits, parse_int=str, parse_constant=lambda _: None)
 
 
 def json_lines(path: Path, encoding: str | None = None) -> Objects:
@@ -90,7 +90,7 @@ def _values(column: Any) -> list[Any]:
     if not (types.is_floating(column.type) or types.is_decimal(column.type)):
         return list(column.to_pylist())
     # Arrow prints a float32 as it was meant: 0.1, where Python gives 0.10000000149.
-    return [digits and Number(digits) for digits in column.cast("string").to_pylist()]
+    return [digits and Digits(digits) for digits in column.cast("string").to_pylist()]
 
 
 def is_arrow_file(path: Path) -> bool:

@@ -9,7 +9,7 @@ from typing import Any
 
 from mathglot.errors import InputError
 from mathglot.files import chats, decimals, grids, locales, objects, workbooks
-from mathglot.files.cells import Lost, Number, refuse_if_lost, refuse_if_mangled, refuse_if_total
+from mathglot.files.cells import Digits, Lost, refuse_if_lost, refuse_if_mangled, refuse_if_total
 from mathglot.files.columns import Roles, assign_roles, count_known
 from mathglot.files.locales import has_decimal_comma
 from mathglot.files.text import encoding_of
@@ -62,13 +62,13 @@ class Row:
             raise InputError(f"{self.where}: the {role} is a {type(value).__name__}, not text.")
         if role in _GRADED or isinstance(value, Lost):
             refuse_if_lost(value, self.where, _GRADED.get(role, role))
-        if role == "response" and isinstance(value, Number):
+        if role == "response" and isinstance(value, Digits):
             value = decimals.for_any_language(value)
         return "" if value is None else str(value)
 
 
 @dataclass(frozen=True)
-class _Source:
+class _Reader:
     read: Callable[[], objects.Objects]
     """Can be called more than once."""
     from_spreadsheet: bool = False
@@ -103,7 +103,7 @@ def read_table(
         first = False
         row.cells["language"] = standard(_language(row, default))
         gold = row.text("answer").strip()
-        if mark == "comma" and not isinstance(row.cells.get("answer"), Number):
+        if mark == "comma" and not isinstance(row.cells.get("answer"), Digits):
             gold = decimals.with_decimal_point(gold)
         row.cells["answer"] = gold
         if mark == "comma" and source.delimiter and "response" in needed:
@@ -118,25 +118,25 @@ def rows_as_saved(path: Path, needed: Sequence[str], layout: Layout) -> Iterator
     return _rows(_source(path, layout).read, path, needed, layout)
 
 
-def _source(path: Path, layout: Layout) -> _Source:
+def _source(path: Path, layout: Layout) -> _Reader:
     if not path.is_file():
         raise InputError(f"There is no file {path}. Check the path.")
     suffix = path.suffix.lower()
     recognise = partial(count_known, mapping=layout.columns)
     if suffix in JSON:
-        return _Source(partial(objects.json_rows, path, layout.encoding or encoding_of(path)))
+        return _Reader(partial(objects.json_rows, path, layout.encoding or encoding_of(path)))
     if suffix in COLUMNAR:
-        return _Source(partial(objects.columnar, path))
+        return _Reader(partial(objects.columnar, path))
     if suffix in WORKBOOKS:
         sheet = workbooks.worksheet(path, recognise)
-        return _Source(partial(grids.under_header, sheet, path, recognise), from_spreadsheet=True)
+        return _Reader(partial(grids.under_header, sheet, path, recognise), from_spreadsheet=True)
     if suffix not in DELIMITED:
         raise InputError(f"{path} is of no known type. Save it as one of {', '.join(SUFFIXES)}.")
     encoding = layout.encoding or encoding_of(path)
     delimiter = grids.delimiter_of(path, encoding, recognise)
     # Excel's tab-separated text, unlike its CSV, does not show which locale wrote it.
     excel_tabs = delimiter == "\t" and (suffix == ".txt" or "16" in encoding)
-    return _Source(
+    return _Reader(
         lambda: grids.under_header(grids.delimited(path, encoding, delimiter), path, recognise),
         from_spreadsheet=True,
         delimiter=delimiter,
@@ -181,10 +181,10 @@ def _detected(path: Path, rows: Iterator[Row], layout: Layout) -> str:
 
 
 def _written_golds(
-    rows: Iterator[Row], source: _Source, layout: Layout
+    rows: Iterator[Row], source: _Reader, layout: Layout
 ) -> Iterator[tuple[str, str, bool]]:
     for row in rows:
-        if not isinstance(row.cells.get("answer"), Number):
+        if not isinstance(row.cells.get("answer"), Digits):
             language = row.text("language") or layout.language or "en"
             suspect = source.localised or (source.delimiter != "," and has_decimal_comma(language))
             yield f"{row.path.name}, row {row.number}", row.text("answer").strip(), suspect
@@ -209,7 +209,7 @@ def _settle_bare_reply(row: Row, layout: Layout) -> None:
             f"another in the language {language!r}. Correct the language (--lang, or its column), "
             "read such replies like the golds with --decimal comma, or retype the reply."
         )
-    row.cells["response"] = Number(decimals.with_decimal_point(reply))
+    row.cells["response"] = Digits(decimals.with_decimal_point(reply))
 
 
 def _language(row: Row, default: str) -> str:

@@ -1,4 +1,4 @@
-"""Lines of text from a file, whatever encoding it was saved in."""
+"""Text at the edges: from a file in any encoding, and made safe for UTF-8 and for terminals."""
 
 import re
 from collections.abc import Iterator
@@ -10,6 +10,8 @@ from mathglot.files.remarks import remark
 MAX_LINE = 64 * 2**20
 _SAMPLE = 2**15
 _UNDECODED = re.compile("[\udc80-\udcff]")
+# Control characters but for tab and newline, direction overrides, and lone surrogates.
+_UNSAFE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
 def encoding_of(path: Path) -> str:
@@ -51,3 +53,15 @@ def read_lines(path: Path, encoding: str) -> Iterator[str]:
         raise InputError(f"{path}, after line {number}: not valid {encoding}. {advice}") from None
     except LookupError:
         raise InputError(f"{encoding!r} is no known encoding. Try one such as cp1252.") from None
+
+
+def well_formed(text: str) -> str:
+    """`text` with surrogate pairs joined, and lone ones replaced by U+FFFD."""
+    if text.isascii():
+        return text
+    return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+
+
+def printable(text: str) -> str:
+    """`text` with each character that a terminal would act on spelt as an escape."""
+    return _UNSAFE.sub(lambda match: ascii(match[0])[1:-1], text)

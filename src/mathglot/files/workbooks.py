@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any, BinaryIO
 
 from mathglot.errors import InputError
-from mathglot.files.cells import Lost, Number
+from mathglot.files.cells import Digits, Lost
 from mathglot.files.grids import TITLE_ROWS, Grid, Recognise
 
 MAX_WORKBOOK_BYTES = 2**30
@@ -92,9 +92,9 @@ def _shown(cell: Any, formula: Any) -> Any:
     if type(value) in (int, float):
         number = Decimal(repr(value))
         if "%" in _LITERAL.sub("", cell.number_format):
-            return Number(f"{(number * 100).normalize():f}%")
+            return Digits(f"{(number * 100).normalize():f}%")
         # Excel keeps 15 digits. Its own notation marks a longer number as rounded.
-        return Number(f"{number:.14E}" if abs(number) >= 10**15 else f"{number:f}")
+        return Digits(f"{number:.14E}" if abs(number) >= 10**15 else f"{number:f}")
     if len(str(value)) == _FULL_CELL:
         return Lost("was cut off at Excel's 32,767 characters. Save the original as CSV or JSONL.")
     return str(value).replace("_x000D_", "")

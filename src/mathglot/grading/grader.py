@@ -12,8 +12,8 @@ from mathglot.checker.entry import judge
 from mathglot.checker.find import said
 from mathglot.checker.gold import gold_of
 from mathglot.checker.style import Style
-from mathglot.checker.text import same_text
-from mathglot.grading.workers import Comparison, Workers
+from mathglot.checker.verbatim import same_text
+from mathglot.grading.workers import Opinion, Workers
 
 Rule = Literal["auto", "exact", "strict", "math-verify", "published"]
 Ruling = Verdict | Future[Verdict]
@@ -121,7 +121,7 @@ def _second_opinion(pool: Workers, golds: list[str], first: Verdict) -> Verdict:
     return replace(_best(verdicts), answer=answer)
 
 
-def _verdict(result: Comparison | None, gold: str, answer: str | None, reply: str) -> Verdict:
+def _verdict(result: Opinion | None, gold: str, answer: str | None, reply: str) -> Verdict:
     if result and (result.correct or result.parsed):
         reason: Literal["correct", "wrong"] = "correct" if result.correct else "wrong"
         return Verdict(result.correct, reason, answer, "math-verify")

@@ -25,7 +25,7 @@ class GraderError(RunStoppedError):
 
 
 @dataclass(frozen=True)
-class Comparison:
+class Opinion:
     correct: bool
     parsed: bool
     """Both sides were read as mathematics."""
@@ -45,7 +45,7 @@ class Workers:
         """Run `job`, which may call `compare`, in one of the pool's threads."""
         return self._threads.submit(job)
 
-    def compare(self, gold: str, reply: str, *, latex_only: bool) -> Comparison | None:
+    def compare(self, gold: str, reply: str, *, latex_only: bool) -> Opinion | None:
         """math-verify's view, or None if the time or memory limit was hit."""
         job = json.dumps({"gold": gold, "reply": reply, "latex_only": latex_only})
         for _ in range(_TRIES):
@@ -66,7 +66,7 @@ class Workers:
         for process in processes:
             self._discard(process)
 
-    def _ask(self, job: bytes) -> Comparison | None:
+    def _ask(self, job: bytes) -> Opinion | None:
         process = self._take()
         assert process.stdin and process.stdout
         # Windows has no CPU timer, so there the clock is the limit. Elsewhere it is a backstop.
@@ -84,7 +84,7 @@ class Workers:
             with self._lock:
                 self._idle.append(process)
             result = json.loads(line)
-            return Comparison(**result) if result else None
+            return Opinion(**result) if result else None
         self._discard(process)
         if timed_out if on_windows else process.returncode == -signal.SIGPROF:
             return None

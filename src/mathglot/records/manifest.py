@@ -12,7 +12,7 @@ FORMAT_VERSION = 1
 
 @dataclass(kw_only=True)
 class Part:
-    """One benchmark of a run."""
+    """What run.json says of one benchmark."""
 
     title: str
     attempts: int

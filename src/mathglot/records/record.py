@@ -9,7 +9,7 @@ import orjson
 
 from mathglot.benchmarks.problem import Problem
 from mathglot.checker import Reason, Verdict
-from mathglot.files.unicode import to_json
+from mathglot.files.writing import to_json
 from mathglot.models.completion import Completion
 
 Key = tuple[str, str, int]

@@ -13,7 +13,7 @@ from typing import Self
 from filelock import FileLock, Timeout
 
 from mathglot.errors import InputError
-from mathglot.files.atomic import naming, write_json, write_whole
+from mathglot.files.writing import naming, write_json, write_whole
 from mathglot.records.folder import MANIFEST, PENDING, RECORDS, Run, read_attempts
 from mathglot.records.manifest import Manifest
 from mathglot.records.record import Record, decode, encode

@@ -9,7 +9,7 @@ from mathglot.analysis.study import Board, Study
 from mathglot.analysis.summary import RunSummary
 from mathglot.records.attempt import Attempt
 from mathglot.records.folder import Run
-from mathglot.report.tables import (
+from mathglot.report.run_tables import (
     OVERALL,
     Table,
     hundredths,

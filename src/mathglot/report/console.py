@@ -7,10 +7,10 @@ import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 
+from mathglot.files.text import printable
 from mathglot.records.attempt import Attempt
 from mathglot.records.record import Record
-from mathglot.report.tables import BOLD_MEANS, Table
-from mathglot.report.terminal import printable
+from mathglot.report.run_tables import BOLD_MEANS, Table
 
 _QUIET_SECONDS = 10
 

@@ -9,10 +9,10 @@ from mathglot.benchmarks import NAMES, Benchmark, Selection, lookup
 from mathglot.benchmarks.sources import data_folder, locate
 from mathglot.datatools.audit import Finding
 from mathglot.datatools.decontaminate import Cleaning
-from mathglot.evaluation.plan import Section
+from mathglot.evaluation.plan import Plan
+from mathglot.files.text import printable
 from mathglot.report.console import as_text
-from mathglot.report.tables import OVERALL, Table
-from mathglot.report.terminal import printable
+from mathglot.report.run_tables import OVERALL, Table
 
 _MOST_OF_A_KIND = 25
 
@@ -34,21 +34,21 @@ def listing(data_dir: str | None) -> str:
     return as_text([Table("", header, rows, text_columns=3)], [])
 
 
-def overview(section: Section, index: int) -> str:
+def overview(plan: Plan, index: int) -> str:
     """The subsets' sizes and prompt lengths, and one problem exactly as it is sent."""
     lengths = defaultdict(list)
-    for problem in section.problems:
-        messages = section.pose(problem).messages
-        lengths[section.benchmark.subset(problem)].append(sum(len(m["content"]) for m in messages))
+    for problem in plan.problems:
+        messages = plan.pose(problem).messages
+        lengths[plan.benchmark.subset(problem)].append(sum(len(m["content"]) for m in messages))
     lengths[OVERALL] = [length for subset in lengths.values() for length in subset]
     table = Table(
-        f"{section.title} (protocol: {section.label}), prompt lengths in characters",
+        f"{plan.title} (protocol: {plan.label}), prompt lengths in characters",
         ["subset", "problems", "mean", "min", "max"],
         [[k, str(len(v)), f"{fmean(v):.2f}", str(min(v)), str(max(v))] for k, v in lengths.items()],
-        section.notes,
+        plan.notes,
     )
-    sample = section.problems[index % len(section.problems)]
-    posed, protocol = section.pose(sample), section.protocol
+    sample = plan.problems[index % len(plan.problems)]
+    posed, protocol = plan.pose(sample), plan.protocol
     parts = [(f"{sample.id}, {m['role']}", m["content"]) for m in posed.messages]
     parts += {
         "target": sample.answer,
@@ -59,7 +59,7 @@ def overview(section: Section, index: int) -> str:
         "generation defaults": ", ".join(f"{k}={v}" for k, v in protocol.generation.items()),
     }.items()
     shown = "".join(f"\n--- {label} ---\n{text}\n" for label, text in parts if text)
-    return as_text([_protocols(section.benchmark), table], []) + printable(shown)
+    return as_text([_protocols(plan.benchmark), table], []) + printable(shown)
 
 
 def _protocols(benchmark: Benchmark) -> Table:

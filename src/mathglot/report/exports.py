@@ -9,18 +9,26 @@ from mathglot.analysis.study import study
 from mathglot.analysis.summarise import summarise
 from mathglot.analysis.summary import RunSummary
 from mathglot.errors import InputError, RunStoppedError
-from mathglot.files.atomic import replacing, write_json, write_whole
+from mathglot.files.writing import replacing, write_json, write_whole
 from mathglot.records.folder import OWN_FILES, Run
-from mathglot.report import console, markup, page, peer_formats, spreadsheet, tables, warnings
+from mathglot.report import (
+    console,
+    documents,
+    page,
+    peer_formats,
+    run_tables,
+    spreadsheet,
+    warnings,
+)
 from mathglot.report.comparison_tables import of_study
-from mathglot.report.tables import listed
+from mathglot.report.run_tables import listed
 
 log = logging.getLogger(__name__)
 
 SUMMARY = "summary.json"
 PAGE = "report.html"
 
-_DRAW = {"text": console.as_text, "markdown": markup.markdown, "latex": markup.latex}
+_DRAW = {"text": console.as_text, "markdown": documents.markdown, "latex": documents.latex}
 _WITHOUT_WARNINGS = ("csv", "polymath", "evalscope")
 """For these, which are read by programs, the warnings also go to standard error."""
 _FIGURES = ("svg", "pdf", "png")
@@ -100,9 +108,9 @@ def _of_one(run: Run, summary: RunSummary, form: str) -> str:
         case "html":
             return page.of_run(run, summary)
         case "text":
-            last = [tables.headlines(summary)]
-            return console.as_text(tables.of_run(summary), warnings.of_run(summary), last)
-    return _DRAW[form](tables.of_run(summary), warnings.of_run(summary))
+            last = [run_tables.headlines(summary)]
+            return console.as_text(run_tables.of_run(summary), warnings.of_run(summary), last)
+    return _DRAW[form](run_tables.of_run(summary), warnings.of_run(summary))
 
 
 def _of_several(runs: Sequence[Run], form: str) -> str:

@@ -7,8 +7,8 @@ from typing import Any, BinaryIO
 from mathglot.analysis.estimates import Estimate
 from mathglot.analysis.study import Board, Study
 from mathglot.errors import InputError
-from mathglot.report.tables import marked, name_of
-from mathglot.report.terminal import printable
+from mathglot.files.text import printable
+from mathglot.report.run_tables import marked, name_of
 
 # Okabe and Ito's colours, which stay apart under colour blindness. Seven, so that colours, the
 # eight markers and the five dashes come round together only after many runs.

@@ -7,9 +7,9 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from mathglot.analysis.summarise import REASONS
 from mathglot.analysis.summary import Breakdown, RunSummary, Score
+from mathglot.files.text import printable
 from mathglot.records.attempt import Attempt
-from mathglot.report.tables import OVERALL
-from mathglot.report.terminal import printable
+from mathglot.report.run_tables import OVERALL
 
 Cell = str | int | float | None
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 
 from mathglot.analysis.study import Board, Study
 from mathglot.analysis.summary import RunSummary
-from mathglot.report.tables import listed
+from mathglot.report.run_tables import listed
 
 _NUMBER = re.compile(r"(?<![\w-])\d[\d,]*(?![\w-])")
 _MOST_NAMED = 6
@@ -49,7 +49,9 @@ def _said_once(pairs: list[tuple[str, str]]) -> str:
     if len(set(texts)) == 1:
         return f"{listed(names, _MOST_NAMED)}: {texts[0]}"
     words = [text.split(" ") for text in texts]
-    differing = [place for place, column in enumerate(zip(*words, strict=True)) if len(set(column)) > 1]
+    differing = [
+        place for place, column in enumerate(zip(*words, strict=True)) if len(set(column)) > 1
+    ]
     start, end = differing[0], differing[-1] + 1
     end += 2 * (words[0][end : end + 1] == ["of"])  # "3 of 220" stays together.
     cases = [f"{' '.join(each[start:end])} [{who}]" for who, each in zip(names, words, strict=True)]

@@ -22,7 +22,7 @@ _BATCH_RECORDS = 500
 _BATCH_CHARACTERS = 2_000_000
 _BATCHES_ALONE = 10  # A small input is done before other processes would have started.
 
-Finding = tuple[Verdict | None, str | None, str | None]
+_Graded = tuple[Verdict | None, str | None, str | None]
 
 
 def batches(records: Iterable[Record]) -> Iterator[list[Record]]:
@@ -50,7 +50,7 @@ def graded_on_all_cores(rule: Rule, records: Iterable[Record]) -> Iterator[Recor
 
 
 def _in_processes(rule: Rule, work: Iterator[list[Record]], count: int) -> Iterator[Record]:
-    waiting: deque[tuple[list[Record], Future[list[Finding]]]] = deque()
+    waiting: deque[tuple[list[Record], Future[list[_Graded]]]] = deque()
 
     def oldest() -> Iterator[Record]:
         batch, findings = waiting.popleft()
@@ -79,7 +79,7 @@ def shared_grader(rule: Rule) -> Grader:
     return Grader(rule)
 
 
-def _findings(rule: Rule, batch: list[Record]) -> list[Finding]:
+def _findings(rule: Rule, batch: list[Record]) -> list[_Graded]:
     done = graded(shared_grader(rule), batch)
     return [(each.verdict, each.thinking_language, each.answer_language) for each in done]
 

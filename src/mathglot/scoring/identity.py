@@ -18,7 +18,7 @@ _MOST_FILES, _MOST_RECORDS = 100, 300
 
 
 @dataclass(frozen=True)
-class _Match:
+class _Recognition:
     name: str
     known: Known
     in_order: bool
@@ -74,7 +74,7 @@ class Identity:
         return [r for r in remarks if not (self._matches and isinstance(r, AboutLanguage))]
 
 
-def _best(group: str, sample: Sequence[Problem], indexes: dict[str, Known]) -> _Match | None:
+def _best(group: str, sample: Sequence[Problem], indexes: dict[str, Known]) -> _Recognition | None:
     """The benchmark that has most of the sample. The group's name settles a tie."""
     pairs = {
         name: [(saved, ours) for saved in sample if (ours := known.find(saved))]
@@ -85,7 +85,9 @@ def _best(group: str, sample: Sequence[Problem], indexes: dict[str, Known]) -> _
     if not fitting:
         return None
     name = max(fitting, key=lambda n: (n == group, len(pairs[n]), len(n) * (n in hint)))
-    return _Match(name, indexes[name], all(saved.id == ours.id for saved, ours in pairs[name]))
+    return _Recognition(
+        name, indexes[name], all(saved.id == ours.id for saved, ours in pairs[name])
+    )
 
 
 def _apart(problem: Problem) -> Problem:

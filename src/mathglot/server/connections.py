@@ -5,7 +5,7 @@ from http import HTTPStatus
 
 from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
 
-from mathglot.files.unicode import to_json
+from mathglot.files.writing import to_json
 from mathglot.server.wire import MAX_BODY_BYTES
 
 MAX_HEADER_BYTES = 64 * 2**10

@@ -15,13 +15,13 @@ from mathglot.grading.grader import Submission
 from mathglot.server.catalogue import Catalogue, name_in, problem_at, tools_of
 from mathglot.server.environments import Environment, as_task
 from mathglot.server.referee import Referee
-from mathglot.server.store import Episode, Field, Store, UnavailableError
+from mathglot.server.store import Episode, Slot, Store, UnavailableError
 from mathglot.server.wire import as_events, as_json, blocks, fields, session_of
 
 _GONE = "No such episode: it was never created, was deleted, or expired."
 
 
-class Task(NamedTuple):
+class Assignment(NamedTuple):
     env: str
     id: str
 
@@ -105,7 +105,7 @@ class Episodes:
             result = await self._referee.result(session, environment, problem, submission)
         return as_events(task_id=_token(session, answer), end=result)
 
-    def _task(self, body: dict[str, Any], name: str | None) -> Task | Place:
+    def _task(self, body: dict[str, Any], name: str | None) -> Assignment | Place:
         spec, split, index = (body.get(field) for field in ("task_spec", "split", "index"))
         if (spec is None) == (split is None) or (split is None) != (index is None):
             raise HTTPException(422, "Send either task_spec, or split with index.")
@@ -115,12 +115,12 @@ class Episodes:
                 # ors-sdk names the environment only in the request after this one.
                 return Place(str(split)[:80], index or 0)
             environment = self._catalogue.named(name)
-            return Task(environment.name, problem_at(environment, str(split), index or 0).id)
+            return Assignment(environment.name, problem_at(environment, str(split), index or 0).id)
         for environment in [self._catalogue.named(name)] if name else served.values():
             if problem := environment.find(str(spec.get("id"))):
                 if any(spec.get(field, own) != own for field, own in as_task(problem).items()):
                     raise HTTPException(400, "The task was edited. Send it back as it was listed.")
-                return Task(environment.name, problem.id)
+                return Assignment(environment.name, problem.id)
         raise HTTPException(400, "The task's id is unknown here. Take tasks from /tasks.")
 
     async def _open(self, request: Request) -> tuple[Episode, Environment, Problem]:
@@ -129,9 +129,9 @@ class Episodes:
         stored = json.loads(episode.problem or episode.task)
         if "env" not in stored:
             environment = self._catalogue.named(name)
-            bound = Task(environment.name, problem_at(environment, *Place(**stored)).id)
+            bound = Assignment(environment.name, problem_at(environment, *Place(**stored)).id)
             stored = json.loads(await self._set(session, "problem", json.dumps(bound._asdict())))
-        task = Task(**stored)
+        task = Assignment(**stored)
         means_one = "env" in request.path_params or name in (
             *self._catalogue.environments,
             *NAMES,
@@ -153,7 +153,7 @@ class Episodes:
             return episode
         raise HTTPException(404, _GONE)
 
-    async def _set(self, session: str, field: Field, value: str) -> str:
+    async def _set(self, session: str, field: Slot, value: str) -> str:
         stored, _ = await self._store.set_once(session, field, value)
         if stored is None:
             raise HTTPException(404, _GONE)

@@ -3,7 +3,7 @@
 from typing import Any
 
 from mathglot.errors import InputError
-from mathglot.server.store import Episode, Field, UnavailableError
+from mathglot.server.store import Episode, Slot, UnavailableError
 
 # The braces keep all keys in one slot, which scripts need behind a cluster proxy.
 _PREFIX = "{mathglot}:v1:"
@@ -77,7 +77,7 @@ class RedisStore:
         flat = await self._run("get", session)
         return Episode(**dict(zip(flat[::2], flat[1::2], strict=True))) if flat else None
 
-    async def set_once(self, session: str, field: Field, value: str) -> tuple[str | None, bool]:
+    async def set_once(self, session: str, field: Slot, value: str) -> tuple[str | None, bool]:
         stored, first = await self._run("set_once", session, field, value)
         return stored or None, bool(first)
 

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal, Protocol
 
-Field = Literal["problem", "answer", "result"]
+Slot = Literal["problem", "answer", "result"]
 
 
 @dataclass(slots=True)
@@ -33,7 +33,7 @@ class Store(Protocol):
     async def get(self, session: str) -> Episode | None:
         """Also restarts the episode's idle time."""
 
-    async def set_once(self, session: str, field: Field, value: str) -> tuple[str | None, bool]:
+    async def set_once(self, session: str, field: Slot, value: str) -> tuple[str | None, bool]:
         """The field's value, or None if the episode is gone, and whether this call set it."""
 
     async def delete(self, session: str) -> None: ...
@@ -68,7 +68,7 @@ class MemoryStore:
         self._live[session] = self._clock(), episode
         return episode
 
-    async def set_once(self, session: str, field: Field, value: str) -> tuple[str | None, bool]:
+    async def set_once(self, session: str, field: Slot, value: str) -> tuple[str | None, bool]:
         episode = await self.get(session)
         if episode is None:
             return None, False

@@ -7,7 +7,7 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response
 
 from mathglot.benchmarks.tool import decode_json
-from mathglot.files.unicode import to_json
+from mathglot.files.writing import to_json
 
 MAX_BODY_BYTES = 2**20
 _LONGEST_SESSION_ID = 200

@@ -9,7 +9,7 @@ from mathglot.benchmarks.benchmark import Benchmark
 from mathglot.benchmarks.fresh.templates import roll
 from mathglot.benchmarks.fresh.wording import cast, fill, locales
 from mathglot.benchmarks.generated import Generated
-from mathglot.benchmarks.ladder import algebra, arithmetic, counting, geometry, integers, sequences
+from mathglot.benchmarks.ladder import algebra, calculation, counting, geometry, integers, sequences
 from mathglot.benchmarks.ladder.drawing import Dice, Draw, Family
 from mathglot.benchmarks.problem import Problem
 from mathglot.benchmarks.protocols import EVALSCOPE, NATIVE
@@ -20,7 +20,7 @@ VERSION = "v1"
 LEVELS = tuple("12345678")
 FAMILIES = [
     family
-    for topic in (arithmetic, algebra, sequences, integers, counting, geometry)
+    for topic in (calculation, algebra, sequences, integers, counting, geometry)
     for family in topic.FAMILIES
 ]
 

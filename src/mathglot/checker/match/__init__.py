@@ -52,10 +52,10 @@ def matches(gold: Statement, answer: Statement, budget: Budget, *, strict: bool)
     amount = answer.value.args[0] if isinstance(answer.value, Measure) else answer.value
     if _are_plain_numbers(gold.value, amount) and not gold.conditions:
         return gold.value == amount
-    return _Comparison(budget, strict).statements(gold, answer)
+    return _Matching(budget, strict).statements(gold, answer)
 
 
-class _Comparison:
+class _Matching:
     """In every method, the gold comes first."""
 
     def __init__(self, budget: Budget, strict: bool) -> None:

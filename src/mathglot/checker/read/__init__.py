@@ -16,7 +16,7 @@ from mathglot.checker.read.choose import Choice, choose
 from mathglot.checker.read.notation import Plain, flatten
 from mathglot.checker.read.parser import parse
 from mathglot.checker.read.scanner import tokenize
-from mathglot.checker.read.sentence import Run, roles, split
+from mathglot.checker.read.sentence import Stretch, roles, split
 from mathglot.checker.read.tokens import CLOSING, OPENING, RELATIONS, Token
 from mathglot.checker.spans import DIGIT, PART, Mode, Span
 from mathglot.checker.style import Style
@@ -219,7 +219,7 @@ def _parse_or_unread(tokens: Sequence[Token]) -> Node:
         return UNREAD
 
 
-def _compound(first: Node, second: Node, run: Run) -> Node | None:
+def _compound(first: Node, second: Node, run: Stretch) -> Node | None:
     """One measure in two parts: 3 hours 20 minutes, or 2 hours and a half."""
     if not (isinstance(first, Measure) and isinstance(second, Number)):
         return None

@@ -7,7 +7,7 @@ from itertools import pairwise
 
 from mathglot.checker.limits import Refusal
 from mathglot.checker.read.notation import Plain
-from mathglot.checker.read.sentence import Run, roles
+from mathglot.checker.read.sentence import Stretch, roles
 from mathglot.checker.read.tokens import RELATIONS, Token
 from mathglot.checker.spans import PART, Pick, Span
 from mathglot.checker.style import Style
@@ -21,14 +21,14 @@ _OPENS_BOLD = re.compile(r"(?<![^\s:：(])\*\*[^\s\d*]{0,3} ?$")
 
 @dataclass(frozen=True, slots=True)
 class Choice:
-    values: list[Run]
-    conditions: list[Run]
+    values: list[Stretch]
+    conditions: list[Stretch]
     """What follows "where" or "for"."""
     vague: bool = False
     """Under the strict rules: a value is denied, bounded or only approximated."""
 
 
-def choose(runs: list[Run], plain: Plain, span: Span, style: Style) -> Choice | None:
+def choose(runs: list[Stretch], plain: Plain, span: Span, style: Style) -> Choice | None:
     """None if the text states no value at all."""
     pick = span.pick
     # A last box that holds a list needs no others: they built up to it.
@@ -80,12 +80,12 @@ def choose(runs: list[Run], plain: Plain, span: Span, style: Style) -> Choice | 
     return Choice(values, conditions)
 
 
-def _is_marked(run: Run) -> bool:
+def _is_marked(run: Stretch) -> bool:
     return run.has({PART})
 
 
-def _conditions(runs: Sequence[Run]) -> list[Run]:
-    found: list[Run] = []
+def _conditions(runs: Sequence[Stretch]) -> list[Stretch]:
+    found: list[Stretch] = []
     for index, run in enumerate(runs):
         gap = roles(run.before)
         opens = "condition" in gap and _is_about_variables(run)
@@ -96,12 +96,12 @@ def _conditions(runs: Sequence[Run]) -> list[Run]:
     return found
 
 
-def _is_about_variables(run: Run) -> bool:
+def _is_about_variables(run: Stretch) -> bool:
     letters = sum(token.kind == "letter" and token.text != PART for token in run.tokens)
     return letters > 0 and (run.has(RELATIONS) or letters == len(run.tokens))
 
 
-def _is_spelled(run: Run) -> bool:
+def _is_spelled(run: Stretch) -> bool:
     return not any(token.number and _has_digit(token) for token in run.tokens)
 
 
@@ -109,7 +109,7 @@ def _has_digit(token: Token) -> bool:
     return any(map(str.isdecimal, token.text))
 
 
-def _without_articles(runs: list[Run]) -> list[Run]:
+def _without_articles(runs: list[Stretch]) -> list[Stretch]:
     kept = []
     for run in runs:
         if _is_article(run):
@@ -119,7 +119,7 @@ def _without_articles(runs: list[Run]) -> list[Run]:
     return kept
 
 
-def _is_article(run: Run) -> bool:
+def _is_article(run: Stretch) -> bool:
     """The "one" of "one of them" or of 5元一个, which in most languages is also "a"."""
     (first, *rest) = run.tokens
     is_one = first.number is not None and first.number.value == 1 and not _has_digit(first)
@@ -128,7 +128,7 @@ def _is_article(run: Run) -> bool:
     return is_one and not rest and (unknown_follows or gives_a_rate)
 
 
-def _is_heading(run: Run) -> bool:
+def _is_heading(run: Stretch) -> bool:
     """The 2 of "Step 2:" or of "Case 2:"."""
     named = bool(run.before) and run.before[-1].role == "" and len(run.before[-1].text) > 3
     opens_line = len(run.before) == 1 or (run.before[-2:-1] and run.before[-2].role != "")
@@ -136,7 +136,7 @@ def _is_heading(run: Run) -> bool:
     return named and bool(opens_line) and colon and len(run.tokens) == 1
 
 
-def _is_denied(run: Run) -> bool:
+def _is_denied(run: Stretch) -> bool:
     before = [word.role for word in run.before if word.role != "unit"]
     after = [word.role for word in run.after[:3] if word.role != "unit"]
     if after[:1] == [""] and not run.after[0].spaced:  # a particle: 40은 아닙니다
@@ -144,7 +144,7 @@ def _is_denied(run: Run) -> bool:
     return not _DENIALS.isdisjoint(before[-1:]) or not _DENIALS_AFTER.isdisjoint(after[:1])
 
 
-def _is_corrected(run: Run) -> bool:
+def _is_corrected(run: Stretch) -> bool:
     """Whether a clause before it opens by taking something back: "Wait", "That was a slip"."""
     words_in = 0
     for word in run.before:
@@ -154,7 +154,7 @@ def _is_corrected(run: Run) -> bool:
     return False
 
 
-def _anchor(runs: list[Run], plain: Plain, pick: Pick) -> Run:
+def _anchor(runs: list[Stretch], plain: Plain, pick: Pick) -> Stretch:
     """The run that the text commits to."""
     corrections = [i for i, run in enumerate(runs) if i and _is_corrected(run)]
     if corrections:
@@ -180,10 +180,10 @@ def _anchor(runs: list[Run], plain: Plain, pick: Pick) -> Run:
     return (bold or announced[-1:] or runs)[0]
 
 
-def _substantial(runs: list[Run], plain: Plain, *, first_counts: bool) -> list[Run]:
+def _substantial(runs: list[Stretch], plain: Plain, *, first_counts: bool) -> list[Stretch]:
     """Stray letters and number words are everywhere in prose, so digits outrank them."""
 
-    def counts(run: Run) -> bool:
+    def counts(run: Stretch) -> bool:
         first = run.tokens[0]
         is_formula = len(run.tokens) > 1 and plain.modes[first.start] == "m"
         opens = first_counts and run is runs[0] and first.kind != "number"
@@ -192,12 +192,12 @@ def _substantial(runs: list[Run], plain: Plain, *, first_counts: bool) -> list[R
     return [run for run in runs if counts(run)] or runs
 
 
-def _is_narrative(first: Run) -> bool:
+def _is_narrative(first: Stretch) -> bool:
     """Whether a box opens like a sentence, rather than with a value or its label."""
     return bool(roles(first.before) & {"", "condition"}) and not _announces(first)
 
 
-def _last_of_clause(runs: list[Run]) -> Run:
+def _last_of_clause(runs: list[Stretch]) -> Stretch:
     for run, following in pairwise(runs):
         gap = following.before
         goes_on = roles(gap) <= {"", "unit", "so"} and roles(gap) != {"unit"}
@@ -206,14 +206,14 @@ def _last_of_clause(runs: list[Run]) -> Run:
     return runs[-1]
 
 
-def _announces(run: Run) -> bool:
+def _announces(run: Stretch) -> bool:
     words = [word for word in run.before if word.role != "unit"]
     return bool(words) and (words[-1].text in (":", "=") or words[-1].role == "copula")
 
 
-def _main_clauses(runs: list[Run]) -> list[Run]:
+def _main_clauses(runs: list[Stretch]) -> list[Stretch]:
     """Without remarks in brackets, and without the reasons that follow a value."""
-    kept: list[Run] = []
+    kept: list[Stretch] = []
     in_reason = False
     for run in runs:
         for word in run.before:
@@ -224,19 +224,19 @@ def _main_clauses(runs: list[Run]) -> list[Run]:
     return kept or runs
 
 
-def _is_bold(run: Run, plain: Plain) -> bool:
+def _is_bold(run: Stretch, plain: Plain) -> bool:
     start = plain.origins[run.tokens[0].start]
     return _OPENS_BOLD.search(plain.source, max(start - 8, 0), start) is not None
 
 
-def _is_unknown_operator(left: Run, right: Run) -> bool:
+def _is_unknown_operator(left: Stretch, right: Stretch) -> bool:
     """Whether one word joins two bare numbers, as in "7 remainder 2". Neither is the answer."""
     bare = all(len(run.tokens) == 1 and not _is_spelled(run) for run in (left, right))
     ends = roles(right.after[:1]) <= {"stop", "copula"}
     return bare and ends and [word.role for word in right.before] == [""]
 
 
-def _offered_together(left: Run, right: Run, pick: Pick, several: bool) -> bool:
+def _offered_together(left: Stretch, right: Stretch, pick: Pick, several: bool) -> bool:
     """Whether two neighbouring runs are items of one list, or alternatives to each other."""
     gap = [word for word in right.before if word.role != "neutral"]
     found = roles(gap)
@@ -275,7 +275,7 @@ def _offered_together(left: Run, right: Run, pick: Pick, several: bool) -> bool:
     return not (trailing or is_remark or "copula" in found)
 
 
-def _side_by_side(runs: Sequence[Run], several: bool) -> bool:
+def _side_by_side(runs: Sequence[Stretch], several: bool) -> bool:
     """Whether the first run and the last, both marked, are offered together, or one is a step."""
     nouns = {word.text for word in runs[-1].after[:1]}
     gap = [word for run in runs[1:] for word in run.before if word.text not in nouns or word.role]
@@ -295,7 +295,7 @@ def _side_by_side(runs: Sequence[Run], several: bool) -> bool:
     return "stop" not in inner and (bool(found & {"or", "and"}) or not (working or "stop" in found))
 
 
-def _rivals_marked(left: Run, right: Run) -> bool:
+def _rivals_marked(left: Stretch, right: Stretch) -> bool:
     """Whether a value beside a marked one is an alternative to it, and does not restate it."""
     gap = [word.role for word in right.before if word.role != "neutral"]
     rival = right if _is_marked(left) else left
@@ -318,5 +318,5 @@ def _rivals_marked(left: Run, right: Run) -> bool:
     return rival is right or "comma" not in gap or _announces(left) or not left.before
 
 
-def _noun(run: Run) -> str:
+def _noun(run: Stretch) -> str:
     return next((word.text for word in run.after[:1] if word.role == ""), "")

@@ -16,7 +16,7 @@ _PLAIN = ("", "unit", "neutral")
 
 
 @dataclass(slots=True, eq=False)
-class Run:
+class Stretch:
     """An unbroken stretch of mathematics."""
 
     tokens: list[Token]
@@ -43,9 +43,9 @@ def roles(words: Sequence[Token]) -> set[str]:
     return {word.role for word in words}
 
 
-def split(tokens: Sequence[Token], plain: Plain) -> list[Run]:
+def split(tokens: Sequence[Token], plain: Plain) -> list[Stretch]:
     partners = _partners(tokens)
-    runs: list[Run] = []
+    runs: list[Stretch] = []
     gap: list[Token] = []
     index, aside_end = 0, -1
     while index < len(tokens):
@@ -67,7 +67,7 @@ def split(tokens: Sequence[Token], plain: Plain) -> list[Run]:
             runs[-1].tokens += tokens[index:end]
             gap.clear()
         else:
-            runs.append(Run(list(tokens[index:end]), gap, [], aside=index < aside_end))
+            runs.append(Stretch(list(tokens[index:end]), gap, [], aside=index < aside_end))
             gap = runs[-1].after
             if len(runs) > MAX_ITEMS:
                 raise too_costly(f"it lists more than {MAX_ITEMS} items")
@@ -86,7 +86,7 @@ def _partners(tokens: Sequence[Token]) -> dict[int, int]:
     return partners
 
 
-def _starts_another(run: Run, token: Token) -> bool:
+def _starts_another(run: Stretch, token: Token) -> bool:
     r"""24 25 is two numbers, but `\log_2 5` and `\frac 1 2` are one each."""
     before = [each.text for each in run.tokens[-3:-1]]
     raised = before[-1:] == ["^"] and run.tokens[-3:][0].kind == "function"
@@ -99,7 +99,9 @@ def _as_word(token: Token, role: str) -> Token:
     return Token("word", token.text, token.start, token.end, token.spaced, role=role)
 
 
-def _remark(group: Sequence[Token], runs: list[Run], gap: list[Token], plain: Plain) -> str | None:
+def _remark(
+    group: Sequence[Token], runs: list[Stretch], gap: list[Token], plain: Plain
+) -> str | None:
     """The role of a bracket that opens a remark or a condition rather than a formula."""
     inside = group[1:-1]
     words = [token for token in inside if token.kind == "word"]
@@ -147,7 +149,7 @@ def _is_punctuation(tokens: Sequence[Token], index: int, last: Token | None, pla
     return token.text in ("%", "°", "'", "_", "&") or (token.text == "|" and in_prose)
 
 
-def _continues(run: Run, gap: list[Token], tokens: Sequence[Token]) -> bool:
+def _continues(run: Stretch, gap: list[Token], tokens: Sequence[Token]) -> bool:
     """Whether words interrupt one calculation: 3 boxes × 4 apples, or a line that starts with =."""
     found = roles(gap)
     if tokens[0].text in RELATIONS and all(word.text in "\n\t" for word in gap):
@@ -158,9 +160,9 @@ def _continues(run: Run, gap: list[Token], tokens: Sequence[Token]) -> bool:
     return run.tokens[-1].text in INFIX or (tokens[0].text in INFIX and not dash)
 
 
-def _trimmed(runs: list[Run], plain: Plain) -> list[Run]:
+def _trimmed(runs: list[Stretch], plain: Plain) -> list[Stretch]:
     """Without the operators that belong to the words: "total = 5", "$15/day", "*5*"."""
-    kept: list[Run] = []
+    kept: list[Stretch] = []
     for run in runs:
         tokens = run.tokens
         in_prose = plain.modes[tokens[0].start] != "m"

@@ -12,11 +12,11 @@ from typing import Any
 import aiohttp
 
 from mathglot.errors import InputError, RunStoppedError
-from mathglot.files.unicode import to_json
+from mathglot.files.writing import to_json
 from mathglot.models.completion import Completion, Request
 from mathglot.models.endpoint import open_files, secrets
 from mathglot.models.endpoint.dialect import Dialect
-from mathglot.models.endpoint.failures import Kind, RequestError
+from mathglot.models.endpoint.failures import RequestError, Trouble
 from mathglot.models.endpoint.pacing import Pacer
 from mathglot.models.endpoint.replicas import Replica, Replicas
 from mathglot.models.endpoint.replies import read_completion
@@ -87,15 +87,15 @@ class Endpoint:
             try:
                 return await self._from_any_replica(request)
             except RequestError as error:
-                limited = error.kind is Kind.RATE_LIMIT
-                went_down = error.kind is Kind.UNREACHABLE and streak.successes
+                limited = error.kind is Trouble.RATE_LIMIT
+                went_down = error.kind is Trouble.UNREACHABLE and streak.successes
                 # Being turned away while others get through says nothing about this request.
                 if not (limited and tries and streak.successes > successes_then):
                     tries += 1
                 successes_then = streak.successes
                 outlasts = limited and streak.throttle_may_lift() and chosen is None
                 spent = tries >= (TRIES if chosen is None else chosen) and not outlasts
-                if spent or not (limited or went_down or error.kind is Kind.PASSING):
+                if spent or not (limited or went_down or error.kind is Trouble.PASSING):
                     raise
                 await asyncio.sleep(self._pause(error, tries))
 
@@ -122,9 +122,9 @@ class Endpoint:
                 has_new_route = error.status == 404 and replica.try_v1(url, request.is_raw)
                 if has_new_route or self._dialect.adapt(body, error):
                     continue
-                if error.kind in (Kind.REFUSED, Kind.TOO_LONG, Kind.NO_CREDIT):
+                if error.kind in (Trouble.REFUSED, Trouble.TOO_LONG, Trouble.NO_CREDIT):
                     raise
-                lost = error.kind in (Kind.UNREACHABLE, Kind.SETUP)
+                lost = error.kind in (Trouble.UNREACHABLE, Trouble.SETUP)
                 if lost and not replica.failures and len(self._replicas.all) > 1:
                     log.warning("%s The other URLs take its share.", error)
                 replica.failed()
@@ -156,9 +156,9 @@ class Endpoint:
                     )
         except (RequestError, aiohttp.ClientError, OSError) as cause:
             error = cause if isinstance(cause, RequestError) else _from_network(cause)
-            if error.kind is Kind.ANSWERED:
+            if error.kind is Trouble.ANSWERED:
                 return replace(error.fragment, tool_calls=[] if tools else None)
-            if error.kind is Kind.RATE_LIMIT:
+            if error.kind is Trouble.RATE_LIMIT:
                 self._pacer.limited(started)
             # Clipped last, since half a key would not be recognised.
             error.args = (f"{secrets.public_url(url)}: {self._redact(str(error))}"[:600],)
@@ -192,9 +192,9 @@ def _from_network(cause: Exception) -> RequestError:
             "The open-file limit is reached. Raise it with `ulimit -n`, or lower --eval-batch-size."
         )
     if isinstance(cause, aiohttp.ClientConnectorError | aiohttp.ConnectionTimeoutError):
-        return RequestError(Kind.UNREACHABLE, str(cause))
+        return RequestError(Trouble.UNREACHABLE, str(cause))
     if isinstance(cause, TimeoutError):
-        return RequestError(Kind.PASSING, "No answer within the timeout.")
+        return RequestError(Trouble.PASSING, "No answer within the timeout.")
     if isinstance(cause, aiohttp.ClientResponseError | aiohttp.InvalidURL):
-        return RequestError(Kind.UNREACHABLE, "The answer is not HTTP.")
-    return RequestError(Kind.PASSING, f"The connection broke: {cause or type(cause).__name__}")
+        return RequestError(Trouble.UNREACHABLE, "The answer is not HTTP.")
+    return RequestError(Trouble.PASSING, f"The connection broke: {cause or type(cause).__name__}")

@@ -7,7 +7,7 @@ from typing import Any
 
 from mathglot.errors import InputError
 from mathglot.models.completion import Request
-from mathglot.models.endpoint.failures import Kind, RequestError
+from mathglot.models.endpoint.failures import RequestError, Trouble
 from mathglot.models.generation import TRANSPORT, GenerationConfig
 
 log = logging.getLogger(__name__)
@@ -64,7 +64,7 @@ class Dialect:
 
         Many requests in flight meet the same refusal, so each is judged by what it sent.
         """
-        if error.kind is not Kind.REFUSED:
+        if error.kind is not Trouble.REFUSED:
             return False
         message = str(error)
         # A refusal may quote the prompt, and word problems speak of temperatures and stops.

@@ -13,7 +13,7 @@ from mathglot.models.completion import Completion
 from mathglot.models.endings import MALFORMED_CALL
 
 
-class Kind(Enum):
+class Trouble(Enum):
     """From the most hopeful to the least."""
 
     PASSING = auto()
@@ -32,7 +32,7 @@ class Kind(Enum):
 
 class RequestError(Exception):
     def __init__(
-        self, kind: Kind, message: str, *, status: int | None = None, wait: float | None = None
+        self, kind: Trouble, message: str, *, status: int | None = None, wait: float | None = None
     ) -> None:
         super().__init__(message)
         self.kind = kind
@@ -73,24 +73,24 @@ def from_response(status: int, headers: Mapping[str, str], text: str) -> Request
     labels = {str(code), str(error.get("type"))}
     described = " ".join([message[:2000], *labels])
     for finish_reason in (name for name, sign in _ENDINGS.items() if sign.search(described)):
-        answered = RequestError(Kind.ANSWERED, message, status=status)
+        answered = RequestError(Trouble.ANSWERED, message, status=status)
         answered.fragment = Completion(finish_reason=finish_reason)
         return answered
     blames_setup = status in (400, 422, 500) and _WRONG_SETUP.search(described)
     wait = _asked_wait(headers, text)
 
     if _NO_CREDIT in labels or (status == 402 and wait is None):
-        kind = Kind.NO_CREDIT
+        kind = Trouble.NO_CREDIT
     elif status in (402, 429) or "insufficient_quota" in labels:
-        kind = Kind.RATE_LIMIT
+        kind = Trouble.RATE_LIMIT
     elif _TOO_LONG.search(described):
-        kind = Kind.TOO_LONG
+        kind = Trouble.TOO_LONG
     elif status < 400 or status in (401, 403, 404, 405, 407, 501) or blames_setup:
-        kind = Kind.SETUP
+        kind = Trouble.SETUP
     elif status in (408, 409) or status >= 500:
-        kind = Kind.PASSING
+        kind = Trouble.PASSING
     else:
-        kind = Kind.REFUSED
+        kind = Trouble.REFUSED
     return RequestError(kind, f"HTTP {status}: {message}", status=status, wait=wait)
 
 

@@ -10,10 +10,10 @@ from typing import Any
 
 from aiohttp import ClientError, ClientResponse
 
-from mathglot.files.unicode import well_formed
+from mathglot.files.text import well_formed
 from mathglot.models.completion import Completion
 from mathglot.models.endings import NO_MESSAGE, ending_of
-from mathglot.models.endpoint.failures import Kind, RequestError, from_response
+from mathglot.models.endpoint.failures import RequestError, Trouble, from_response
 
 MAX_REPLY_BYTES = 16 * 2**20
 _USAGE_SECONDS = 5
@@ -30,8 +30,8 @@ async def read_completion(
         text = (await _body(response, progress))[:100_000].decode(errors="replace")
         raise from_response(response.status, response.headers, text or response.reason or "")
     if response.content_type == "text/html":
-        raise RequestError(Kind.UNREACHABLE, "The answer is a web page, not a completion.")
-    reply = _Reply()
+        raise RequestError(Trouble.UNREACHABLE, "The answer is a web page, not a completion.")
+    reply = _Response()
     with reply.keeping_fragment(started, tools):
         if response.content_type == "text/event-stream":
             await _read_stream(response, reply, progress)
@@ -42,7 +42,7 @@ async def read_completion(
 
 def saved_completion(status: int, body: str, tools: bool) -> Completion:
     """A response that came in a file, by the rules for one that comes over the wire."""
-    reply = _Reply()
+    reply = _Response()
     try:
         if status != 200:
             raise from_response(status, {}, body)
@@ -50,12 +50,12 @@ def saved_completion(status: int, body: str, tools: bool) -> Completion:
             reply.add_whole(body.encode(errors="replace"))
             return reply.finished(None, tools)
     except RequestError as error:
-        if error.kind is Kind.ANSWERED:
+        if error.kind is Trouble.ANSWERED:
             return replace(error.fragment, tool_calls=[] if tools else None)
         return replace(error.fragment, error=str(error))
 
 
-async def _read_stream(response: ClientResponse, reply: "_Reply", progress: Progress) -> None:
+async def _read_stream(response: ClientResponse, reply: "_Response", progress: Progress) -> None:
     ending = None
     try:
         async for data in _events(response):
@@ -67,15 +67,15 @@ async def _read_stream(response: ClientResponse, reply: "_Reply", progress: Prog
                 ending = asyncio.get_running_loop().call_later(_USAGE_SECONDS, response.close)
     except (ClientError, OSError) as cause:
         if reply.finish_reason is None:  # After that, only the usage is lost.
-            raise RequestError(Kind.PASSING, f"The stream broke: {cause!r}") from None
+            raise RequestError(Trouble.PASSING, f"The stream broke: {cause!r}") from None
     finally:
         if ending:
             ending.cancel()
     if reply.finish_reason is None:
-        raise RequestError(Kind.PASSING, "The stream ended without a finish reason.")
+        raise RequestError(Trouble.PASSING, "The stream ended without a finish reason.")
 
 
-class _Reply:
+class _Response:
     """The parts of one reply. A plain response is read as a stream of one event."""
 
     def __init__(self) -> None:
@@ -93,24 +93,26 @@ class _Reply:
         try:
             yield
         except RequestError as error:
-            if error.kind is not Kind.ANSWERED:
+            if error.kind is not Trouble.ANSWERED:
                 error.fragment = self.completion(started, tools)
             raise
 
     def add_whole(self, data: bytes) -> None:
         self.add(data, "message")
         if not self.has_choice:
-            raise RequestError(Kind.PASSING, "The response holds no choices.")
+            raise RequestError(Trouble.PASSING, "The response holds no choices.")
 
     def finished(self, started: float | None, tools: bool) -> Completion:
         completion = self.completion(started, tools)
         if completion.ending == "broken":
-            raise RequestError(Kind.PASSING, f"Generation broke off: {completion.finish_reason}.")
+            raise RequestError(
+                Trouble.PASSING, f"Generation broke off: {completion.finish_reason}."
+            )
         # A model that stops at once has spent a token on that, and has given its reply.
         spent = completion.ending == "stop" and completion.output_tokens
         is_empty = completion.is_silent and not (completion.reasoning or self.calls or spent)
         if is_empty and completion.ending in ("stop", "unknown"):
-            raise RequestError(Kind.PASSING, "Nothing was generated.")
+            raise RequestError(Trouble.PASSING, "Nothing was generated.")
         return completion
 
     def completion(self, started: float | None, tools: bool) -> Completion:
@@ -148,7 +150,7 @@ class _Reply:
             for choice in (event.get("choices") or [])[:1]:
                 self._add_choice(choice, part)
         except (ValueError, TypeError, KeyError, AttributeError, RecursionError):
-            raise RequestError(Kind.PASSING, f"Not a completion: {text[:100_000]}") from None
+            raise RequestError(Trouble.PASSING, f"Not a completion: {text[:100_000]}") from None
 
     def _add_choice(self, choice: dict[str, Any], part: str) -> None:
         if choice.get("error"):
@@ -224,7 +226,7 @@ async def _events(response: ClientResponse) -> AsyncIterator[bytes]:
 def _refuse_past_limit(size: int) -> None:
     if size > MAX_REPLY_BYTES:
         limit = MAX_REPLY_BYTES >> 20
-        raise RequestError(Kind.PASSING, f"The reply is over the limit of {limit} MiB.")
+        raise RequestError(Trouble.PASSING, f"The reply is over the limit of {limit} MiB.")
 
 
 def _count(usage: Any, *path: str) -> int | None:

@@ -6,19 +6,19 @@ from collections import Counter
 
 from mathglot.errors import InputError, RunStoppedError
 from mathglot.models.completion import Request
-from mathglot.models.endpoint.failures import Kind, RequestError
+from mathglot.models.endpoint.failures import RequestError, Trouble
 
 THROTTLE_SECONDS = 75
 """A limit that resets each minute has lifted by then. One that has not is an empty account."""
 
 _SAME_REFUSALS = 16
 # How many requests in a row must fail: at the run's start, and once the endpoint has answered.
-_STOP_AFTER: dict[Kind, tuple[int, float]] = {
-    Kind.PASSING: (8, 64),
-    Kind.SETUP: (3, 16),
-    Kind.UNREACHABLE: (3, 16),
-    Kind.REFUSED: (64, float("inf")),
-    Kind.TOO_LONG: (64, float("inf")),
+_STOP_AFTER: dict[Trouble, tuple[int, float]] = {
+    Trouble.PASSING: (8, 64),
+    Trouble.SETUP: (3, 16),
+    Trouble.UNREACHABLE: (3, 16),
+    Trouble.REFUSED: (64, float("inf")),
+    Trouble.TOO_LONG: (64, float("inf")),
 }
 _ADVICE = {
     401: "Check --api-key, or MATHGLOT_API_KEY or OPENAI_API_KEY.",
@@ -52,9 +52,9 @@ class Streak:
 
     def failed(self, request: Request, error: RequestError) -> None:
         """Notes a request that is given up, and raises if the rest are hopeless too."""
-        if error.kind is Kind.NO_CREDIT:
+        if error.kind is Trouble.NO_CREDIT:
             raise RunStoppedError(f"The account is out of credit ({error}). Add credit.")
-        if error.kind is Kind.RATE_LIMIT:
+        if error.kind is Trouble.RATE_LIMIT:
             if self.throttle_may_lift():
                 return
             raise RunStoppedError(
@@ -62,9 +62,9 @@ class Streak:
                 "Check the account's credit and its daily limits."
             )
         # A filter may turn one problem away however often it is sent, so its repeats count once.
-        about_any = error.kind is Kind.UNREACHABLE or error.status in (401, 404)
+        about_any = error.kind is Trouble.UNREACHABLE or error.status in (401, 404)
         problem = (request.messages[-1]["content"], request.repeat * about_any)
-        if error.kind in (Kind.REFUSED, Kind.TOO_LONG) and problem not in self._failed:
+        if error.kind in (Trouble.REFUSED, Trouble.TOO_LONG) and problem not in self._failed:
             self._refusals[cause := _PARTICULARS.sub("", str(error))] += 1
             if self._refusals[cause] >= _SAME_REFUSALS:
                 raise RunStoppedError(
@@ -73,11 +73,11 @@ class Streak:
                 )
         self._failed.add(problem)
         at_start, later = _STOP_AFTER[error.kind]
-        if error.kind in (Kind.SETUP, Kind.UNREACHABLE):
+        if error.kind in (Trouble.SETUP, Trouble.UNREACHABLE):
             at_start = min(at_start, self._requests)
         if len(self._failed) < (later if self.successes else at_start):
             return
-        if self.successes or error.kind is Kind.PASSING:
+        if self.successes or error.kind is Trouble.PASSING:
             raise RunStoppedError(
                 f"{len(self._failed)} requests in a row failed, the last at {error}"
             )

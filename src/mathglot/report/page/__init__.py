@@ -11,12 +11,12 @@ from urllib.parse import urlencode
 
 from mathglot.analysis.study import Study
 from mathglot.analysis.summary import RunSummary, Summary
+from mathglot.files.text import printable
 from mathglot.languages import language
 from mathglot.records.folder import Run
-from mathglot.report import comparison_tables, tables, warnings
+from mathglot.report import comparison_tables, run_tables, warnings
 from mathglot.report.page import charts, words
 from mathglot.report.page.packing import Listing, in_turn, pack
-from mathglot.report.terminal import printable
 
 _HERE = Path(__file__).parent
 _SCRIPTS = ("text.js", "views.js", "browser.js")
@@ -68,7 +68,7 @@ def _flips(study: Study) -> Iterator[Listing]:
 def _languages(summaries: Iterable[Summary]) -> dict[str, Any]:
     codes = sorted({code for each in summaries for code in each.languages})
     return {
-        "names": {code: tables.name_of(code) for code in codes},
+        "names": {code: run_tables.name_of(code) for code in codes},
         "rtl": [code for code in codes if (found := language(code)) and found.rtl],
     }
 
@@ -96,7 +96,7 @@ def _render(
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters["percent"] = lambda share: f"{tables.hundredths(share):.1f}"
+    environment.filters["percent"] = lambda share: f"{run_tables.hundredths(share):.1f}"
     environment.globals |= {
         "link": _link,
         "names": facts["names"],
@@ -104,7 +104,7 @@ def _render(
         "words": words,
     }
     environment.globals |= {
-        "tables": tables,
+        "tables": run_tables,
         "comparisons": comparison_tables,
         "warnings": warnings,
     }

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from mathglot.analysis.accuracy import grouped
 from mathglot.analysis.summarise import language_order
 from mathglot.benchmarks.problem import level_rank
-from mathglot.files.unicode import to_json
+from mathglot.files.writing import to_json
 from mathglot.records.attempt import Attempt
 from mathglot.records.folder import Run
 from mathglot.records.record import Record

@@ -2,7 +2,7 @@
 
 from mathglot.analysis.compare import compare
 from mathglot.analysis.study import Board
-from mathglot.report.tables import counted, p_value
+from mathglot.report.run_tables import counted, p_value
 
 REASONS = {
     "correct": "It gave one answer, which matches the gold.",

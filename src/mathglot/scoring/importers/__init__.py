@@ -4,13 +4,20 @@ from pathlib import Path
 
 from mathglot.errors import InputError
 from mathglot.files.tables import Layout
-from mathglot.scoring.importers import evalscope, inspect_ai, lighteval, lm_eval, polymath, table
+from mathglot.scoring.importers import (
+    evalscope,
+    inspect_ai,
+    lighteval,
+    lm_eval,
+    polymath_scripts,
+    table,
+)
 from mathglot.scoring.importers.saved import Saved
 
 _TOOLS = (
     evalscope.recognise,
     lm_eval.recognise,
-    polymath.recognise,
+    polymath_scripts.recognise,
     inspect_ai.recognise,
     lighteval.recognise,
 )

@@ -82,13 +82,13 @@ def _outputs(path: Path) -> dict[str, Completion]:
     return outputs
 
 
-def _exchange(row: Mapping[str, Any]) -> tuple[list[dict[str, str]], chats.Reply]:
+def _exchange(row: Mapping[str, Any]) -> tuple[list[dict[str, str]], chats.SavedReply]:
     """Early releases of 1.x kept the prompt as one text, and the reply only beside its score."""
     turns = row.get("messages") or [{"role": "user", "content": row["input"]}]
     if turns[-1]["role"] == "assistant":
         turns, reply = turns[:-1], next(chats.replies(turns))
     else:
-        reply = chats.Reply(row["sample_score"]["score"]["prediction"])
+        reply = chats.SavedReply(row["sample_score"]["score"]["prediction"])
     return [{"role": turn["role"], "content": chats.asked([turn])} for turn in turns], reply
 
 

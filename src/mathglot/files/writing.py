@@ -1,4 +1,4 @@
-"""Writing a file so that nobody, and no crash, ever sees half of it."""
+"""Writing JSON, and writing a file so that nobody, and no crash, ever sees half of it."""
 
 import json
 import os
@@ -7,7 +7,10 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
+import orjson
+
 from mathglot.errors import RunStoppedError
+from mathglot.files.text import well_formed
 
 
 @contextmanager
@@ -33,6 +36,14 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
 def write_whole(path: Path, chunks: Iterable[bytes]) -> None:
     with replacing(path) as file:
         file.writelines(chunks)
+
+
+def to_json(value: object) -> bytes:
+    """Compact JSON in UTF-8."""
+    try:
+        return orjson.dumps(value)
+    except TypeError:  # It refuses lone surrogates and integers past 64 bits.
+        return well_formed(json.dumps(value, ensure_ascii=False, separators=(",", ":"))).encode()
 
 
 def write_json(path: Path, value: object) -> None:

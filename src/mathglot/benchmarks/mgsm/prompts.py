@@ -3,7 +3,7 @@
 import re
 from dataclasses import replace
 
-from mathglot.benchmarks.mgsm.data import exemplars
+from mathglot.benchmarks.mgsm.layouts import exemplars
 from mathglot.benchmarks.problem import Problem
 from mathglot.benchmarks.protocols import EVALSCOPE, Protocol
 from mathglot.benchmarks.protocols.borrowed import Borrowed

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Callable, Iterable, Sequence
 
-from mathglot.report.tables import BOLD_MEANS, OVERALL, Table
-from mathglot.report.terminal import printable
+from mathglot.files.text import printable
+from mathglot.report.run_tables import BOLD_MEANS, OVERALL, Table
 
 _MARKDOWN_SPECIAL = re.compile(r"[\\`*_|<>&#$~!]|\](?=[(\[:])")
 _LATEX_SPECIAL = {
