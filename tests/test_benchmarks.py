@@ -11,7 +11,7 @@ import pytest
 
 from mathglot import TaskConfig, load
 from mathglot.errors import InputError
-from mathglot.evaluation.plan import plan
+from mathglot.evaluation.plan import plans_for
 
 # EvalScope's published prompt lengths: mean, shortest and longest.
 MGSM_LENGTHS = {
@@ -30,7 +30,7 @@ MGSM_LENGTHS = {
 
 
 def section(name, limit=None, **arguments):
-    return plan(TaskConfig(datasets=[name], dataset_args={name: arguments}, limit=limit))[0]
+    return plans_for(TaskConfig(datasets=[name], dataset_args={name: arguments}, limit=limit))[0]
 
 
 def prompts(name, **arguments):

@@ -278,3 +278,13 @@ def test_nearly_all_of_polymath_is_typeset(data_dir):
 
     assert left(formulas.pieces(problem.question) for problem in problems) <= 50
     assert left(formulas.answer_pieces(p.answer) for p in problems if p.language == "en") <= 5
+
+
+@pytest.mark.parametrize(
+    "loop", [r"\left(", r"\sqrt", "{", "x^{", r"\text{$ }", r"\(", r"\begin{cases}"]
+)
+def test_a_reply_that_loops_is_shown_as_written(loop):
+    for text in (f"\\boxed{{{loop * 20_000}2}}", f"${loop * (3900 // len(loop))}$"):
+        found = formulas.pieces(text)
+        assert "".join(found) == text
+        assert not any(formulas.typeset(formula) for formula in found[1::2] if len(formula) > 2000)

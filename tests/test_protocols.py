@@ -9,7 +9,8 @@ import pytest
 
 from mathglot import TaskConfig, load
 from mathglot.benchmarks import lookup, polymath
-from mathglot.evaluation.plan import plan
+from mathglot.benchmarks.mgsm import prompts
+from mathglot.evaluation.plan import plans_for
 from mathglot.grading.published import by_published_rule
 from support.endpoint import error
 from support.runs import doubles, evaluate, read_json, read_lines, records, solve
@@ -21,7 +22,7 @@ def posed(name, protocol, code="en", **arguments):
     task = TaskConfig(
         datasets=[name], protocol=protocol, languages=[code], dataset_args={name: arguments}
     )
-    (section,) = plan(task)
+    (section,) = plans_for(task)
     return [section.pose(problem) for problem in section.problems]
 
 

@@ -134,6 +134,13 @@ def test_the_language_reward_can_leave_out_reasoning_and_is_undefined_for_ewe():
     assert trl_language_reward([ASKED], [reply], language=["ee"]) == [None]
 
 
+def test_an_english_instruction_does_not_hide_the_question_s_language():
+    prompt = (
+        "Was kosten drei Räder zu je 1250 Euro? Please reason step by step, and box the answer."
+    )
+    assert trl_language_reward([prompt] * 2, [GERMAN, ENGLISH], language=None) == [1, 0]
+
+
 def test_the_language_reward_on_real_prose(data_dir):
     problems = load("mgsm")[::5]
     english = {p.item: p.question for p in problems if p.language == "en"}

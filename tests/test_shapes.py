@@ -311,3 +311,26 @@ def test_a_log_that_was_cut_short_is_named(cli, name):
     Path(name).write_bytes(Path(name).read_bytes()[:-40])
     result = cli("score", name)
     assert (result.status, name in result.err) == (2, True)
+
+
+@pytest.mark.parametrize("variant", ["sentence", "language"])
+def test_variants_of_a_benchmark_s_problems_stay_apart(cli, data_dir, variant):
+    problems = load("mgsm", languages=["en"])[:3]
+    rows = [
+        {"question": p.question, "gold": p.answer, "reply": "1", "lang": "en"} for p in problems
+    ]
+    if variant == "sentence":
+        rows = [row | {"question": f"{row['question']} Tom is {n}."} for n, row in enumerate(rows)]
+    else:
+        rows += [row | {"lang": "de"} for row in rows]
+    assert list(score(cli, table(rows))["benchmarks"]) == ["t"]
+
+
+def test_shapes_that_must_not_be_taken_for_others(cli):
+    row = {"instruction": BUNS, "input": "", "answer": 42, "outputs": "1", "predictions": "2"}
+    rows = [row | {"metadata": {"language": "de"}}, row | {"metadata": {}}]
+    assert [(p.question, p.language) for p in load(table(rows))] == [(BUNS, "de"), (BUNS, "en")]
+    replies = [{"gold": 1, "reply": "1"}, {"gold": 2, "reply": "1"}]
+    assert "expected an object" in cli("score", table([replies, replies])).err
+    Path("list.jsonl").write_text(json.dumps(replies, indent=1), encoding="utf-8")
+    assert score(cli, "list.jsonl")["benchmarks"]["list"]["n"] == 2

@@ -87,6 +87,11 @@ def test_a_translated_conversation_is_found_by_the_box_in_its_reply(clean):
     assert read_lines(clean(write_lines(Path("t.jsonl"), [{"conversations": chat}]))) == []
 
 
+def test_an_alpaca_row_is_found_though_its_reply_has_no_box(clean):
+    row = {"instruction": TEST.replace("ferry", "boat"), "input": "", "output": "It is 1897."}
+    assert read_lines(clean(write_lines(Path("t.jsonl"), [row]))) == []
+
+
 @pytest.mark.parametrize(
     ("question", "gold", "found"),
     [

@@ -139,7 +139,7 @@ def _rollouts(
     def facts(row: int) -> dict[str, Any]:
         """A value that `functools.partial` has fixed holds for every row."""
         given = ((name, columns[name]) for name in names if name in columns)
-        return {name: v if isinstance(v, str | bool) else v[row] for name, v in given}
+        return {name: v if isinstance(v, str | int | None) else v[row] for name, v in given}
 
     return [
         rollout(gold, completion, prompts[row] if prompts else None, facts(row))

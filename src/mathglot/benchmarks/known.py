@@ -67,6 +67,11 @@ class Known:
         return [problem for place, problem in found if place == last]
 
 
+def after(problem: Problem, prompt: str) -> str:
+    """What follows the problem's question in a prompt that poses it."""
+    return _plain(prompt).rpartition(_plain(problem.question))[2]
+
+
 def _plain(text: str) -> str:
     return "".join(unicodedata.normalize("NFKC", text).casefold().split())
 

@@ -68,6 +68,7 @@ def _yes() -> frozenset[str]:
 def question_in(row: Row) -> str:
     """With its story, where that has a column of its own, as in SVAMP and ASDiv."""
     question, story = row.text("question").strip(), row.cells.get("story")
+    question = question or row.text("instruction").strip()
     if question and isinstance(story, str) and story.strip() not in question:
         return f"{story.strip()} {question}"
     return question
@@ -92,7 +93,7 @@ def with_golds(rows: Iterable[Row], layout: Layout, *, as_problems: bool) -> Ite
     skipped, name = [], ""
     for row in rows:
         written = row.text("answer")
-        if as_problems and not row.text("question").strip():
+        if as_problems and not question_in(row):
             fault = "the question is empty"
         elif gold_in(row) or not (written or as_problems or layout.skip_empty):
             yield row
@@ -119,10 +120,10 @@ def _whole_rows(path: Path, layout: Layout) -> Iterator[Row]:
     """Each with a question and a gold."""
     rows = read_table(path, ["question", "answer"], layout, detect_language=True)
     for place, row in enumerate(with_golds(rows, layout, as_problems=True)):
-        if not place and row.cells.get("options"):
+        if not place and row.cells.get("unseen"):
             remark(
-                f"{path.name}: the column {row.columns['options']!r} is not shown to the model. "
-                "If the golds are its letters, put the options into the questions."
+                f"{path.name}: the column {row.columns['unseen']!r} is not shown to the model. "
+                "If the questions need it, put it into them."
             )
         yield row
 

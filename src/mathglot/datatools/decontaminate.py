@@ -59,7 +59,11 @@ def decontaminate(
 def _question(row: Row) -> str:
     """Of a conversation, every turn of the user's."""
     cell = row.cells["question"]
-    return "\n".join(chats.user_turns(cell)) if chats.is_chat(cell) else question_in(row)
+    if chats.is_chat(cell):
+        return "\n".join(chats.user_turns(cell))
+    return "\n".join(
+        dict.fromkeys(filter(None, [row.text("instruction").strip(), question_in(row)]))
+    )
 
 
 def _gold(row: Row) -> str:
@@ -67,10 +71,11 @@ def _gold(row: Row) -> str:
     chat = row.cells["question"] if chats.is_chat(row.cells["question"]) else None
     worked = row.cells.get("solution") or row.cells.get("response") or chat
     with suppress(InputError):
-        if not (written := row.text("answer")) and worked:
+        if is_worked := not (written := row.text("answer")) and worked:
             written = replace(row, cells={"answer": next(chats.replies(worked)).text}).text(
                 "answer"
             )
         gold = gold_of(written) if "#" in written or "box" in written else written.strip()
-        return gold if len(gold) <= _LONGEST_GOLD else ""
+        is_prose = (is_worked and gold == written.strip()) or len(gold) > _LONGEST_GOLD
+        return "" if is_prose else gold
     return ""

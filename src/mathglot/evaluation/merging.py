@@ -104,6 +104,9 @@ def _part(runs: Sequence[Run], name: str) -> Part:
     jobs: dict[object, Part] = {}  # Shards of one job have the same digests.
     for run, part in zip(runs, parts, strict=True):
         job = part.data_digest or run.folder.resolve()
+        earlier_merges = (p for p in parts if p is not part and p.data_digest is None)
+        if part.languages and any({*part.languages} < {*p.languages} for p in earlier_merges):
+            continue  # A shard that such a merge had been missing.
         for other in (other for key, other in jobs.items() if key != job):
             if shared := [code for code in part.languages if code in other.languages]:
                 raise InputError(

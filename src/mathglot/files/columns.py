@@ -17,8 +17,9 @@ _NAMES = {
         "prompt input",
         *("originprompt", "responsescreateparamsinput", "instruction", "inputs", "prompts"),
     ),
-    "story": ("body", "story", "passage", "context"),
-    "options": ("options", "choices"),
+    "instruction": ("instruction",),  # Alpaca's question, beside an `input` that may be empty.
+    "story": ("body", "story"),
+    "unseen": ("options", "choices", "passage", "context"),
     "answer": (
         "answernumber",
         "answer gold target groundtruth goldanswer correctanswer expectedanswer referenceanswer",
@@ -87,6 +88,8 @@ class Roles(NamedTuple):
                     f"{where}: both {self.columns[role]!r} and {twin!r} could be the {role}. "
                     f"Choose with --columns {role}={self.columns[role]}."
                 )
+        if not cells.get("language", True) and "." in self.columns["language"]:
+            del cells["language"]  # Metadata is often given for some rows only.
         return cells
 
 
@@ -124,7 +127,8 @@ def assign_roles(
         found = _named(role, free) or _standing_in(role, row, free, needed)
         if found:
             roles.columns[role] = found[0]
-            roles.twins.extend((role, twin) for twin in found[1:])
+            if role != "response" or role in needed:
+                roles.twins.extend((role, twin) for twin in found[1:])
     if missing := [role for role in needed if role not in roles.columns]:
         example = " ".join(f"{role}=NAME" for role in missing)
         golds = " Or name the problems with --problems." * (

@@ -4,12 +4,13 @@ import io
 import json
 from collections.abc import Collection, Iterable
 from functools import partial
-from itertools import count, islice
+from itertools import count, islice, pairwise
 from pathlib import Path
 from typing import Any, BinaryIO
 
 import orjson
 
+from mathglot.errors import InputError
 from mathglot.files import grids, objects, workbooks
 from mathglot.files.columns import count_known
 from mathglot.files.remarks import keeping
@@ -75,11 +76,11 @@ def _document(path: Path, encoding: str, dropped: Dropped, file: BinaryIO) -> No
         and isinstance(document, dict)
         and not any(value is rows for value in document.values())
     )
-    file.write(
-        orjson.dumps(
-            [] if is_lone_row else document, option=orjson.OPT_INDENT_2 | orjson.OPT_APPEND_NEWLINE
-        )
-    )
+    try:
+        text = orjson.dumps([] if is_lone_row else document, option=orjson.OPT_INDENT_2)
+    except TypeError as error:
+        raise InputError(f"{path} cannot be written again ({error}). Save it as JSONL.") from None
+    file.write(text + b"\n")
 
 
 def _columnar(path: Path, dropped: Dropped, file: BinaryIO) -> None:
@@ -94,6 +95,7 @@ def _columnar(path: Path, dropped: Dropped, file: BinaryIO) -> None:
         writer = opener(file, schema)
     with writer:
         for batch in objects.batches(path, rows=10_000):
-            writer.write_batch(
-                batch.filter([n not in dropped for n in islice(numbers, len(batch))])
-            )
+            # Arrow can slice a column of any type, but cannot filter them all.
+            cuts = [place for place in range(len(batch)) if next(numbers) in dropped]
+            kept = [batch[a + 1 : b] for a, b in pairwise([-1, *cuts, len(batch)])]
+            writer.write_table(pyarrow.Table.from_batches(kept, schema))

@@ -67,9 +67,9 @@ def _quotes_cells(rows: Iterable[list[str]]) -> bool:
     """
     try:
         for cells in rows:
-            row = "\t".join(cells)
-            tabs = {line.count("\t") for line in row.split("\n")}
-            if "\n" in row and '"' not in row and tabs == {len(cells) - 1} != {0}:
+            first, *rest = "\t".join(cells).split("\n")
+            are_rows = rest and {line.count("\t") for line in (first, *rest)} == {len(cells) - 1}
+            if are_rows and any(map(_is_a_gold, first.split("\t")[1:])):
                 return False
     except csv.Error:
         return False
@@ -110,4 +110,8 @@ def _is_a_problem(cells: Sequence[str]) -> bool:
     """A question and its gold, where column names would be, as in Google's MGSM files."""
     question, gold = (*filter(None, cells), "", "")[:2]
     is_pair = list(filter(None, cells)) == list(cells[:2]) and len(question) > len(gold)
-    return is_pair and any(map(str.isdigit, gold)) and not _WORD.search(gold)
+    return is_pair and _is_a_gold(gold)
+
+
+def _is_a_gold(cell: str) -> bool:
+    return any(map(str.isdigit, cell)) and not _WORD.search(cell)

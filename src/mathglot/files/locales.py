@@ -15,6 +15,7 @@ T = TypeVar("T")
 _CLEARLY = 0.9
 _FEWEST_BYTES = 20
 _AMPLE_LETTERS = 100
+_A_LETTER_OR_TWO = 5
 _SAMPLE = 1000
 
 
@@ -91,8 +92,8 @@ def _counted(
     # Short texts may still be clear when they are read together.
     together = "\n".join(dict.fromkeys(prose))
     sure = detect(together, expected)
-    guess = sure or detect(together, expected, guess=True)
-    return Counter([guess.code] if guess and guess.size >= _FEWEST_BYTES // 2 else []), bool(
+    guess = sure or detect(together, expected or languages.language("en"), guess=True)
+    return Counter([guess.code] if guess and guess.size > _A_LETTER_OR_TWO else []), bool(
         sure and sure.size >= 2 * _FEWEST_BYTES
     )
 

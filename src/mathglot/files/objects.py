@@ -127,7 +127,10 @@ def _decode(text: str, path: Path, first_line: int) -> Any:
 
 
 def _object(row: Any, path: Path, number: int) -> dict[str, Any]:
-    if is_chat(row):  # Open-Reasoner-Zero's rows, whose last turn holds the gold.
+    if is_chat(row) and row[0].keys() & {
+        "role",
+        "from",
+    }:  # Open-Reasoner-Zero's rows, whose last turn holds the gold.
         return {"messages": row, **row[-1]}
     if not isinstance(row, dict):
         raise InputError(

@@ -8,7 +8,7 @@ from mathglot.errors import InputError
 from mathglot.files.remarks import remark
 
 MAX_LINE = 64 * 2**20
-_SAMPLE = 2**15
+_SAMPLE = 2**14
 _UNDECODED = re.compile("[\udc80-\udcff]")
 # Control characters but for tab and newline, direction overrides, and lone surrogates.
 _UNSAFE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -22,9 +22,13 @@ def encoding_of(path: Path) -> str:
         file.seek(0)
         # Plain ASCII fits every encoding, and a file's first accent may come late.
         sample = next((s for s in iter(lambda: file.read(_SAMPLE), b"") if not s.isascii()), head)
-    found = chardet.detect(sample, prefer_superset=not sample.isascii(), compat_names=False)[
-        "encoding"
-    ]
+        sample += file.read(_SAMPLE)
+    found = chardet.detect(
+        sample,
+        prefer_superset=not sample.isascii(),
+        compat_names=False,
+        exclude_encodings=["utf-7", "hz"],
+    )["encoding"]
     encoding = "utf-8" if found in (None, "ascii") else str(found)
     if not encoding.startswith("utf"):
         remark(

@@ -1,5 +1,6 @@
 """From what a trainer hands over to what is graded. Every trainer's door leads through here."""
 
+import re
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
@@ -11,6 +12,7 @@ from mathglot.languages.detection import detect, without_formulas
 
 FACTS = ("question", "problem", "language", "lang", "integer", "erratum", "reasoning_open")
 """What a trainer may say about a problem, beside its gold."""
+_SENTENCES = re.compile(r"\n|(?<=[.?!]) |(?<=[。？])")
 
 
 class Rollout(NamedTuple):
@@ -37,7 +39,7 @@ def rollout(gold: Any, completion: Any, prompt: Any, facts: Mapping[str, Any]) -
         question.strip() or None,
     )
     said, reasoning = _last("assistant", completion)
-    if reasoning is not None:
+    if reasoning:
         return Rollout(target, f"<think>{reasoning}</think>{said}")
     ending = prompt if isinstance(prompt, str) else _last("assistant", (prompt or ())[-1:])[0]
     opening = opened_reasoning(ending) or "<think>" * bool(facts.get("reasoning_open"))
@@ -66,6 +68,8 @@ def _last(role: str, turns: Any) -> tuple[str, str | None]:
 
 
 def _language_of(question: str) -> str:
-    # A chat template puts its system prompt, which is often in English, first.
-    found = detect(without_formulas(question[-600:]), None) if question else None
-    return found.code if found else "en"
+    """An English system prompt or instruction may outweigh a short question, so it is set aside."""
+    sentences = _SENTENCES.split(without_formulas(question[-1000:]))
+    rest = [each for each in sentences if not (found := detect(each, None)) or found.code != "en"]
+    found = detect(" ".join(rest), None) if rest else None
+    return found.code if found and found.size >= 20 else "en"

@@ -8,7 +8,7 @@ from itertools import islice
 from pathlib import Path
 
 from mathglot.benchmarks import NAMES, Problem, Selection, lookup
-from mathglot.benchmarks.known import Known, benchmarks_at_hand
+from mathglot.benchmarks.known import Known, after, benchmarks_at_hand
 from mathglot.errors import InputError
 from mathglot.files.remarks import AboutLanguage, keeping, remark
 from mathglot.records.record import Record
@@ -81,12 +81,26 @@ def _best(group: str, sample: Sequence[Problem], indexes: dict[str, Known]) -> _
         for name, known in indexes.items()
     }
     hint = group.lower().replace("-", "").replace("_", "")
-    fitting = [name for name in pairs if 2 * len(pairs[name]) > len(sample)]
+    fitting = [
+        name for name in pairs if 2 * len(pairs[name]) > len(sample) and _are_its_own(pairs[name])
+    ]
     if not fitting:
         return None
     name = max(fitting, key=lambda n: (n == group, len(pairs[n]), len(n) * (n in hint)))
     return _Recognition(
         name, indexes[name], all(saved.id == ours.id for saved, ours in pairs[name])
+    )
+
+
+def _are_its_own(pairs: Sequence[tuple[Problem, Problem]]) -> bool:
+    """And not variants, such as with a sentence added or to be answered in another language."""
+    versions = {(ours.id, saved.question, saved.language) for saved, ours in pairs}
+    # What follows a question must be an instruction, which is the same throughout a language.
+    endings = {(ours.language, after(ours, saved.question)) for saved, ours in pairs}
+    return (
+        len(versions) == len({ours.id for _, ours in pairs})
+        and len(endings) == len({language for language, _ in endings})
+        and not any(ours.language == "en" != saved.language for saved, ours in pairs[:1])
     )
 
 
@@ -119,9 +133,10 @@ class Joined:
     def read(self, file: Path) -> Iterator[Record]:
         for record in self._saved.read(file):
             saved = record.problem
-            problem = (
-                self._known.find(saved) or self._by_id.get(saved.id) or self._by_id.get(saved.item)
-            )
+            named = self._by_id.get(saved.id) or self._by_id.get(saved.item)
+            posed = self._known.find(saved)
+            # A question in the middle of a prompt may be only a shot.
+            problem = posed if posed and not (named and after(posed, saved.question)) else named
             if problem is None:
                 raise InputError(
                     f"{file}: {self._name} has no problem with the id {saved.item!r} or with that "

@@ -8,7 +8,7 @@ from math_core import LatexError, LatexToMathML
 Pieces = list[str]
 """Prose and formulas by turns, starting with prose. Joined, they are the text as written."""
 
-_LONGEST = 4000
+_LONGEST, _MOST_PARTS = 4000, 400
 _GROUP = r"\{(?:[^{}]|\{(?:[^{}]|\{(?:[^{}]|\{[^{}]*+\})*+\})*+\})*+\}"
 # Between two prices stands prose, or at least a space: "$5 and $4", "5 $ und 4 $", "$360 + $160".
 _PLAIN = r"[^$\\^_={]"
@@ -16,17 +16,27 @@ _NOT_MONEY = (
     rf"(?!(?={_PLAIN}{{0,400}}+\$)(?:[^$]*?(?: [a-z]{{3}}|[a-z]{{3}} |[^\W\x00-\u03ff]{{2}})))"
     r"(?!\d[^$\\^_]{0,400}+(?<=[\s=+*/-])\$)"
 )
-_FORMULA = re.compile(
-    rf"(\$\$.{{1,{_LONGEST}}}?\$\$"
-    rf"|\\\[(?<!\\\\\[).{{1,{_LONGEST}}}?\\\]"
-    rf"|\\\(.{{1,{_LONGEST}}}?\\\)"
-    rf"|\\begin\{{(?:align|equation|gather|multline|eqnarray|array|cases|[pbv]?matrix)"
-    rf".{{1,{_LONGEST}}}?(?:\\end\{{(?:align|equation|gather|multline|eqnarray)[a-z*]*\}}"
-    rf"|\\end\{{[a-z]+\}}(?!.{{0,{_LONGEST}}}?\\end\{{(?:align|equation|gather)))"
-    rf"|\\(?:boxed ?|textbf|textit){_GROUP}"
-    rf"|\$(?<!\\\$){_NOT_MONEY}(?:[^$\\\n]|\\text[a-z]*{_GROUP}|\\.|\n(?!\n)){{1,{_LONGEST}}}+\$(?!\d))",
-    re.DOTALL,
+_ENVIRONMENTS = (
+    *("align", "alignat", "aligned", "equation", "gather", "multline", "eqnarray"),
+    *("array", "cases", "matrix", "pmatrix", "bmatrix", "vmatrix"),
 )
+_TEXT_WITH_MATHS = r"\\text[a-z]*\{[^{}$]*+(?:\$[^$]{1,200}+\$[^{}$]*+){1,8}+\}"
+_INLINE = rf"(?:[^$\\\n]++|(?!{_TEXT_WITH_MATHS})\\.|\n(?!\n))*+"
+# No search runs past the next opening of its own kind, so a reply that loops takes linear time.
+_KINDS = (
+    rf"\$\$.{{1,{_LONGEST}}}?\$\$",
+    rf"\$(?<!\\\$)(?!\$){_NOT_MONEY}{_INLINE}(?:{_TEXT_WITH_MATHS}{_INLINE}){{0,6}}+\$(?!\d)",
+    r"\\\[(?<!\\\\\[)(?:[^\\]++|\\[^\[\]])++\\\]",
+    r"\\\((?:[^\\]++|\\[^()])++\\\)",
+    rf"\\(?:boxed ?|textbf|textit){_GROUP}",
+    r"\\begin\{(?:"
+    + "|".join(
+        rf"{name}\*?\}}(?:[^\\]++|\\(?!(?:begin|end)\{{{name}\*?\}}).)*+\\end\{{{name}\*?\}}"
+        for name in _ENVIRONMENTS
+    )
+    + ")",
+)
+_FORMULA = re.compile(f"({'|'.join(_KINDS)})", re.DOTALL)
 _DELIMITED = re.compile(r"(\$\$|\\\[)(.*)(?:\$\$|\\\])|(?:\$|\\\()(.*)(?:\$|\\\))", re.DOTALL)
 _TEXT = re.compile(rf"\\(?:text[a-z]*|mbox) ?{_GROUP}")
 _ROW_SPACING = re.compile(r"\\\\\[ ?-?[\d.]+ ?[a-z]{2} ?\]")
@@ -56,6 +66,9 @@ def answer_pieces(answer: str) -> Pieces:
 
 def typeset(formula: str) -> str | None:
     """As MathML. None if it cannot be, and it is then shown as it was written."""
+    # math-core recurses without a limit, and a stack overflow would end the process.
+    if len(formula) > _LONGEST or formula.count("\\") + formula.count("{") > _MOST_PARTS:
+        return None
     delimited = _DELIMITED.fullmatch(formula)
     latex = (delimited[2] or delimited[3] or "") if delimited else formula
     is_block = bool(delimited[1]) if delimited else formula.startswith("\\begin")

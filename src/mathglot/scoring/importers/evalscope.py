@@ -12,7 +12,7 @@ from mathglot.files import chats
 from mathglot.files.objects import json_lines
 from mathglot.models.completion import Completion
 from mathglot.records.record import Record
-from mathglot.scoring.importers.saved import Saved, by_position, expecting, only_model
+from mathglot.scoring.importers.saved import Saved, by_position, expecting, first_row, only_model
 
 _KIND = "EvalScope's output"
 _TELLTALE_FIELDS = {"messages", "sample_score", "raw_input"}
@@ -23,7 +23,7 @@ def recognise(path: Path) -> Saved | None:
     candidates = [path.resolve()] if path.is_file() else sorted(path.resolve().rglob("*.jsonl"))
     ours = [file for file in candidates if file.parent.parent.name in ("reviews", "predictions")]
     files = sorted({_beside(file, "reviews") for file in ours})
-    if not files or not next(json_lines(ours[0]), (0, {}))[1].keys() & _TELLTALE_FIELDS:
+    if not files or not first_row(json_lines(ours[0])).keys() & _TELLTALE_FIELDS:
         return None
     for file in files:
         if not file.is_file():

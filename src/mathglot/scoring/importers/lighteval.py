@@ -12,7 +12,7 @@ from mathglot.files.objects import columnar
 from mathglot.languages import language_code
 from mathglot.models.completion import Completion
 from mathglot.records.record import Record
-from mathglot.scoring.importers.saved import Saved, expecting
+from mathglot.scoring.importers.saved import Saved, expecting, first_row
 
 _NAME = re.compile(r"details_(?:\w+\|(?!\d))?(?P<task>[^|]+)\|.*")
 
@@ -20,7 +20,7 @@ _NAME = re.compile(r"details_(?:\w+\|(?!\d))?(?P<task>[^|]+)\|.*")
 def recognise(path: Path) -> Saved | None:
     candidates = [path] if path.is_file() else sorted(path.rglob("details_*.parquet"))
     files = [file for file in candidates if file.suffix == ".parquet"]
-    if not files or not next(columnar(files[0]), (0, {}))[1].keys() >= {"doc", "model_response"}:
+    if not files or not first_row(columnar(files[0])).keys() >= {"doc", "model_response"}:
         return None
     if len({file.parent for file in files}) > 1:
         raise InputError(

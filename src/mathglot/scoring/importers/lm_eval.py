@@ -17,6 +17,7 @@ from mathglot.scoring.importers.saved import (
     benchmark_names,
     by_position,
     expecting,
+    first_row,
     only_model,
     parts_of,
 )
@@ -27,7 +28,7 @@ _MATHEMATICS = re.compile(r"gsm|math|aime|amc|svamp|asdiv|minerva|olympiad")
 
 def recognise(path: Path) -> Saved | None:
     candidates = [path] if path.is_file() else sorted(path.rglob("samples_*.jsonl"))
-    first_rows = {f: next(json_lines(f), (0, {}))[1] for f in candidates if f.suffix == ".jsonl"}
+    first_rows = {f: first_row(json_lines(f)) for f in candidates if f.suffix == ".jsonl"}
     if not any("resps" in row for row in first_rows.values()):
         return None
     files = [file for file, row in first_rows.items() if _is_ours(file, row, len(first_rows) == 1)]

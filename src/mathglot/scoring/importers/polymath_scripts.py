@@ -7,7 +7,7 @@ from mathglot.benchmarks.problem import LEVELS
 from mathglot.files.objects import json_lines
 from mathglot.models.completion import Completion
 from mathglot.records.record import Record
-from mathglot.scoring.importers.saved import Saved, by_position, expecting, only_model
+from mathglot.scoring.importers.saved import Saved, by_position, expecting, first_row, only_model
 
 # Its script looks for "middle" where its data says "medium".
 _LEVELS = {level: level for level in LEVELS} | {"middle": "medium"}
@@ -16,7 +16,7 @@ _LEVELS = {level: level for level in LEVELS} | {"middle": "medium"}
 def recognise(path: Path) -> Saved | None:
     candidates = [path.resolve()] if path.is_file() else sorted(path.resolve().rglob("??.jsonl"))
     files = [file for file in candidates if file.parent.name in _LEVELS and file.suffix == ".jsonl"]
-    if not files or "answer_pred" not in next(json_lines(files[0]), (0, {}))[1]:
+    if not files or "answer_pred" not in first_row(json_lines(files[0])):
         return None
     model = only_model(path, {file.parent.parent for file in files})
     return Saved(model, files, _read, ["The source does not say which replies were truncated."])

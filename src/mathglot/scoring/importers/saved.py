@@ -2,14 +2,16 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import Any
 
 from mathglot.benchmarks import Problem, built_in
 from mathglot.benchmarks.problem import Entry
 from mathglot.checker.gold import gold_of
 from mathglot.errors import InputError
+from mathglot.files.objects import Objects
 from mathglot.languages import language_code
 from mathglot.records.record import Record
 
@@ -82,3 +84,10 @@ def by_position(task: str, subset: str, index: int, question: str, gold: str) ->
     return Problem(
         id=name, item=name, language=language or "en", question=question, answer=gold_of(gold)
     )
+
+
+def first_row(rows: Objects) -> dict[str, Any]:
+    """To tell which tool wrote a file. One that is not of the expected form has none."""
+    with suppress(InputError):
+        return next(rows, (0, {}))[1]
+    return {}
