@@ -126,6 +126,7 @@ def test_a_users_local_definition_ignores_the_data_folder(data_dir):
     [
         ('file = "t.csv"', "Did you mean 'files'?"),
         ('files = "{lang}.csv"', "may hold only {language} and {level}"),
+        ('files = "{language}.csv"', "so list them"),
         ('files = "../t.csv"', "must lie inside the folder"),
         ('files = "t.csv"\nhub = "a/b"\nfolder = "."', "only one of"),
         ('files = "none.csv"', "has no none.csv"),

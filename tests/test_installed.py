@@ -8,7 +8,7 @@ from pathlib import Path
 from mathglot import load
 from support.ors import begin, reward
 from support.processes import free_port, listening
-from support.runs import read_json
+from support.runs import packed_texts, read_json
 
 COMMAND = os.environ.get("MATHGLOT_COMMAND") or Path(sys.executable).with_name("mathglot")
 # Neither Python nor the locale may bring UTF-8.
@@ -31,7 +31,7 @@ def test_evaluate_score_and_report(endpoint, data_dir):
         scores = read_json(f"{folder}/summary.json")["benchmarks"]
         assert [scores[name]["n"] for name in names] == [11, 1, 72, 18]
         assert scores["mgsm"]["accuracy"]["value"] == 1  # MGSM's first gold is 18.
-        assert "答え" in Path(folder, "report.html").read_text(encoding="utf-8")
+        assert "答え" in packed_texts(Path(folder, "report.html"))
     assert "The graders differ" in mathglot("report", "run", "again")
 
 

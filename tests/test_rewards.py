@@ -119,6 +119,11 @@ def test_reasoning_that_the_trainer_took_apart_was_closed():
         (ENGLISH * 8 + r"Die Antwort ist \boxed{18}.", 0, 0.1),
         (f"<think>{ENGLISH * 2}</think>{GERMAN * 2}", 0.35, 0.65),
         (f"$\\text{{{ENGLISH}}}$ " * 4 + "Die Antwort ist also achtzehn.", 0, 0.2),
+        (
+            " ".join(f"${word}$" for word in ENGLISH.split() * 4) + " Das sind also achtzehn.",
+            0,
+            0.2,
+        ),
         (f"{ASKED} {ENGLISH}", 0, 0),
     ],
 )
@@ -132,6 +137,11 @@ def test_the_language_reward_can_leave_out_reasoning_and_is_undefined_for_ewe():
     reply = f"<think>{ENGLISH}</think>{GERMAN}"
     assert trl_language_reward([ASKED], [reply], with_reasoning=False) == [1.0]
     assert trl_language_reward([ASKED], [reply], language=["ee"]) == [None]
+
+
+def test_a_mistyped_option_does_not_go_unnoticed():
+    with pytest.warns(UserWarning, match="Is it 'strict'"):
+        compute_score("mgsm", "18", "18", stirct=True, sandbox_fusion_url=None)
 
 
 def test_an_english_instruction_does_not_hide_the_question_s_language():

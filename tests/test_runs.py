@@ -10,6 +10,8 @@ import pytest
 
 from mathglot import TaskConfig, load, run_task
 from mathglot.errors import InputError
+from mathglot.evaluation.plan import plans_for
+from mathglot.evaluation.schedule import Schedule
 from mathglot.records.writer import RunWriter
 from support.endpoint import completion, error
 from support.runs import (
@@ -195,12 +197,14 @@ def test_a_config_can_be_changed_and_never_shows_its_key():
 
 def test_every_real_problem_scores_as_scripted(endpoint, data_dir):
     names = ["mgsm", "gsm1k", "gsm8k", "polymath"]
-    problems = [(name, problem) for name in names for problem in load(name)]
+    task = {"model": "M", "datasets": names, "eval_batch_size": 1}
+    plans = plans_for(TaskConfig(**task, api_url="http://127.0.0.1:1"))
+    jobs = list(Schedule(plans, None).jobs())
     fates = ["correct"] * 7 + ["wrong", "no_answer", "truncated"]
 
     def script(call):
-        # One request at a time, so they come in the order of `problems`.
-        _, problem = problems[call.number]
+        # One request at a time, so they come in the order of `jobs`.
+        problem = jobs[call.number].problem
         assert problem.question in call.prompt
         gold = (problem.erratum or problem.answer).replace("$", "")
         return {
@@ -210,16 +214,16 @@ def test_every_real_problem_scores_as_scripted(endpoint, data_dir):
             "truncated": completion(f"So far: {gold}", "length"),
         }[fates[call.number % 10]]
 
-    task = {"model": "M", "api_url": endpoint(script).url, "datasets": names, "eval_batch_size": 1}
-    summaries = run_task(task)
+    summaries = run_task({**task, "api_url": endpoint(script).url})
     assert [summaries[name].n for name in names] == [2750, len(load("gsm1k")), 1319, 9000]
     got = [record["verdict"]["reason"] for record in records(summaries["mgsm"].folder)]
     assert {fate: got.count(fate) for fate in ("correct", "no_answer", "truncated")} == {
-        fate: sum(fates[n % 10] == fate for n in range(len(problems)))
+        fate: sum(fates[n % 10] == fate for n in range(len(jobs)))
         for fate in ("correct", "no_answer", "truncated")
     }
-    assert summaries["mgsm"].accuracy.value == 0.7
-    assert summaries["polymath"].dw_acc.value == pytest.approx(0.7, abs=0.005)
+    paid = [job.plan.benchmark.name for n, job in enumerate(jobs) if fates[n % 10] == "correct"]
+    for name in names:
+        assert summaries[name].accuracy.value == pytest.approx(paid.count(name) / summaries[name].n)
 
 
 @pytest.mark.parametrize(

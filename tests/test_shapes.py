@@ -334,3 +334,18 @@ def test_shapes_that_must_not_be_taken_for_others(cli):
     assert "expected an object" in cli("score", table([replies, replies])).err
     Path("list.jsonl").write_text(json.dumps(replies, indent=1), encoding="utf-8")
     assert score(cli, "list.jsonl")["benchmarks"]["list"]["n"] == 2
+
+
+def test_what_a_table_leaves_in_doubt_is_said(cli):
+    row = {"question": BUNS, "gold": 42, "output": "42", "pred": "41"}
+    result = score(cli, table([row | {"model": "a"}, row | {"model": "b"}]))
+    assert "--columns response=pred" in json.dumps(result)
+    assert "more than one model (a: 1, b: 1)" in json.dumps(result)
+
+
+def test_a_shard_named_for_its_language_is_read_in_it(cli):
+    Path("replies").mkdir()
+    table([{"gold": 1250, "reply": "1.250"}], "replies/de.jsonl")
+    table([{"gold": 1.25, "reply": "1.250"}], "replies/en.jsonl")
+    score(cli, "replies")
+    assert reasons() == ["correct"] * 2

@@ -22,7 +22,7 @@ def attempt(item, correct, language="en", level=None, answer=None, cluster=None,
         "b", f"{name}-{language}", name, cluster or name, language, level, True, None, 0
     )
     reason = reason or ("correct" if correct else "wrong")
-    return Attempt(subject, 0, reason, answer, "exact", None, None, None, None, None, 0)
+    return Attempt(subject, 0, reason, answer, "exact", *[None] * 6, False, None, None, None, 0)
 
 
 @pytest.mark.parametrize(
@@ -120,7 +120,7 @@ def test_pass_at_k_is_the_mean_over_all_draws():
 )
 def test_the_majority_is_over_equivalent_answers(answers, vote):
     tries = [attempt(0, answer == "7", answer=answer) for answer in answers]
-    assert repeats.majority_vote(repeats.tally(tries)).value == vote
+    assert repeats.majority_vote(repeats.tally(tries, with_votes=True)).value == vote
 
 
 def test_across_languages():
@@ -131,7 +131,9 @@ def test_across_languages():
     assert (gaps["sw"].value, gaps["sw"].p_adjusted) == pytest.approx((-0.4, 4 * 2 / 2**20))
     assert gaps["de"].low < gaps["de"].value == 0 < gaps["de"].high
     assert across_languages.solved_everywhere(items, codes).value == 0.6
-    assert across_languages.suspect_translations(items) == sorted(f"None-{i}-sw" for i in range(20))
+    assert across_languages.suspect_translations(attempts) == sorted(
+        f"None-{i}-sw" for i in range(20)
+    )
 
 
 def cluster(dice, truth, size):

@@ -183,6 +183,13 @@ def test_a_file_that_is_not_this_run_s_results_changes_nothing(cli, requests):
     assert not Path("run/records.jsonl").exists()
 
 
+def test_requests_replace_older_requests_but_never_results(cli, requests):
+    results = write_lines(Path("out.jsonl"), map(result_for, requests))
+    assert cli("eval", "--use-cache", "run", "--batch-requests", "in.jsonl").status == 0
+    assert "left as it is" in cli("eval", "--use-cache", "run", "--batch-requests", results).err
+    assert read_lines(results) == list(map(result_for, requests))
+
+
 def test_requests_are_split_at_the_providers_limits(cli, requests, monkeypatch):
     monkeypatch.setattr(batches, "MOST_REQUESTS", 4)
     cli("eval", "--use-cache", "run", "--batch-requests", "b.jsonl")
@@ -208,6 +215,15 @@ def test_the_best_and_those_that_cannot_be_told_from_it_are_bold(cli, three, run
         "| model | en | de | sw | overall |"
         in cli("report", *three, "other", "--format", "markdown").out
     )
+
+
+def test_a_run_on_a_few_problems_is_labelled_and_does_not_compete(cli, three, endpoint):
+    evaluate(endpoint(solve).url, 40, limit=5, work_dir="few", model_id="few")
+    table = cli("report", "few", "r0", "--format", "markdown").out.split("###")[1].splitlines()
+    assert [("fewer problems" in row, "**" in row) for row in table[4:6]] == [
+        (True, False),
+        (False, True),
+    ]
 
 
 def test_the_latex_is_one_table_and_compiles(cli, three):

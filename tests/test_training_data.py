@@ -87,6 +87,14 @@ def test_a_translated_conversation_is_found_by_the_box_in_its_reply(clean):
     assert read_lines(clean(write_lines(Path("t.jsonl"), [{"conversations": chat}]))) == []
 
 
+def test_a_translation_is_found_by_a_gold_in_prose(clean):
+    row = {
+        "question": "Feri hubeba magari 148 mara 13, 27 hubaki.",
+        "answer": "The answer is 1897.",
+    }
+    assert read_lines(clean(write_lines(Path("t.jsonl"), [row]))) == []
+
+
 def test_an_alpaca_row_is_found_though_its_reply_has_no_box(clean):
     row = {"instruction": TEST.replace("ferry", "boat"), "input": "", "output": "It is 1897."}
     assert read_lines(clean(write_lines(Path("t.jsonl"), [row]))) == []

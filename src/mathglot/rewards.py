@@ -3,6 +3,8 @@
 import math
 import warnings
 from collections.abc import Mapping, Sequence
+from difflib import get_close_matches
+from functools import cache
 from typing import Any, get_args
 
 from mathglot.checker import Reason, Verdict
@@ -85,7 +87,7 @@ def compute_score(
     with_reasoning: bool = True,
     reasoning_open: bool = False,
     details: bool = False,
-    **_: Any,
+    **others: Any,
 ) -> Any:
     """A reward from 0 to 1, for verl.
 
@@ -98,6 +100,7 @@ def compute_score(
         reasoning_open: The chat template ends its prompt inside the reasoning.
         details: Return a dictionary, whose entries verl logs, with the reward as `score`.
     """
+    _doubt_spelling(tuple(others))
     if not 0 <= language_weight < 1:
         raise InputError(f"language_weight must be at least 0 and below 1, not {language_weight}.")
     known = FACTS if strict or language_weight else _PLAIN_FACTS
@@ -111,6 +114,14 @@ def compute_score(
         return score
     logged = {"language_share": math.nan if share is None else share} if language_weight else {}
     return {"score": score, "acc": float(verdict.correct), "reason": verdict.reason, **logged}
+
+
+@cache
+def _doubt_spelling(names: tuple[str, ...]) -> None:
+    """verl passes keywords of its own, but a mistyped `strict` must not go unnoticed."""
+    for name in names:
+        if close := get_close_matches(name, compute_score.__kwdefaults__ or {}, n=1, cutoff=0.8):
+            warnings.warn(f"compute_score ignores {name!r}. Is it {close[0]!r}?", stacklevel=3)
 
 
 def _verdict(played: Rollout, *, strict: bool) -> Verdict:

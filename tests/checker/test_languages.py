@@ -155,3 +155,8 @@ def test_a_faulty_language_file_is_explained(tmp_path, content, message):
     assert result.returncode == 2
     assert message in " ".join(result.stderr.split())
     assert "Traceback" not in result.stderr
+
+
+def test_a_box_that_toml_would_read_as_a_backspace_is_refused(tmp_path):
+    (tmp_path / "nl.toml").write_text(r'instruction = "Zet het antwoord in \boxed{}."')
+    assert "single quotes" in check_with(tmp_path, "--lang", "nl", "1", "1").stderr

@@ -8,6 +8,7 @@ import threading
 from aiohttp import web
 
 USAGE = {"prompt_tokens": 11, "completion_tokens": 7, "total_tokens": 18}
+CHUNK = {"id": "1", "object": "chat.completion.chunk", "created": 0, "model": "served-name"}
 
 
 def completion(content, finish_reason="stop", usage=None, model="served-name", **fields):
@@ -35,12 +36,12 @@ def events(*items):
 
 
 def delta(finish_reason=None, **fields):
-    return {"id": "1", "choices": [{"index": 0, "delta": fields, "finish_reason": finish_reason}]}
+    return {**CHUNK, "choices": [{"index": 0, "delta": fields, "finish_reason": finish_reason}]}
 
 
 def streamed(content):
     pieces = (delta(content=content[i : i + 5]) for i in range(0, len(content), 5))
-    usage = {"choices": [], "usage": USAGE}
+    usage = {**CHUNK, "choices": [], "usage": USAGE}
     opening = ": hello", {"choices": []}, delta(role="assistant")
     return events(*opening, *pieces, delta("stop"), usage, "data: [DONE]")
 

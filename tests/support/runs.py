@@ -1,7 +1,9 @@
 """Small problem sets and runs."""
 
+import base64
 import json
 import re
+import zlib
 from pathlib import Path
 
 from mathglot import run_task
@@ -46,3 +48,9 @@ def evaluate(url, count=4, **settings):
 
 def records(folder="run"):
     return read_lines(Path(folder) / "records.jsonl")
+
+
+def packed_texts(page):
+    """What a report page holds in compressed form."""
+    blocks = re.findall(r'"(e[\w+/]{100,}=*)"', page.read_text(encoding="utf-8"))
+    return "".join(zlib.decompress(base64.b64decode(block)).decode() for block in blocks)

@@ -61,7 +61,7 @@ def mixed_models(attempts: Sequence[Attempt]) -> Iterator[str]:
     if len(set(names)) > 1:
         yield (
             f"The replies came from more than one model ({_counted(names)}), so the scores mix "
-            "them. Check that every URL served the same model throughout."
+            "them. Check that every URL served the same one, or that the file holds only one."
         )
 
 

@@ -1,7 +1,7 @@
 """Several runs, benchmark by benchmark: who leads, and how each differs from the first."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from functools import cached_property
@@ -12,6 +12,9 @@ from mathglot.analysis.estimates import Estimate
 from mathglot.analysis.summarise import language_order, summarise
 from mathglot.analysis.summary import Breakdown, RunSummary, Summary
 from mathglot.records.folder import Run
+
+_NEARLY_ALL = 0.9
+"""A few failed requests do not keep a run from competing."""
 
 
 class Checkpoint(NamedTuple):
@@ -52,10 +55,29 @@ class Board:
         return None if row is None else row.dw_acc if self.weighted else row.accuracy
 
     def ranking(self, language: str | None = None) -> list[str]:
-        """An overall score counts only if it is over all the languages, unless no run's is."""
+        """A score on a part of the problems does not compete, unless all are such."""
         scores = {run: s.value for run in self.summaries if (s := self.score(run, language))}
-        whole = [run for run in scores if len(self.summaries[run].languages) == len(self.languages)]
-        return sorted(scores if language or not whole else whole, key=lambda run: -scores[run])
+        whole = [run for run in scores if not self.shortfall(run, language)]
+        return sorted(whole or scores, key=lambda run: -scores[run])
+
+    def shortfall(self, run: str, language: str | None = None) -> str | None:
+        """What the run has less of than the others."""
+        if not language and len(self.summaries[run].languages) < len(self.languages):
+            return "fewer languages"
+        sizes = [counts[language] for counts in self._problems.values()]
+        return (
+            "fewer problems" if self._problems[run][language] < _NEARLY_ALL * max(sizes) else None
+        )
+
+    @cached_property
+    def _problems(self) -> dict[str, Counter[str | None]]:
+        """How many each run was graded on: by language, and under None in all."""
+        return {
+            run: Counter(
+                code for each in showing.tallies.values() for code in (each.subject.language, None)
+            )
+            for run, showing in self.showings.items()
+        }
 
     def leaders(self, language: str | None = None) -> list[str]:
         """The best, and those that a paired test cannot tell from it."""

@@ -82,6 +82,11 @@ def lookup(name: str) -> Benchmark:
         return own.from_file(path, name_for(path))
     if path.suffix or len(path.parts) > 1:
         raise InputError(f"There is no file {path}. Name a table, or: {', '.join(NAMES)}.")
+    if base := built_in(name.partition("_")[0]):  # Such as lm-eval's mgsm_native_cot_de.
+        raise InputError(
+            f"Unknown benchmark {name!r}. Name {base.name}, and choose with --protocol and "
+            f"--languages. `mathglot data show {base.name}` lists them."
+        )
     raise unknown("benchmark", name, NAMES)
 
 

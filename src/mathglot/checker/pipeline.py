@@ -88,7 +88,9 @@ def _grade(
     expected = gold.statement._replace(value=as_written(gold.statement.value)) if strict else None
     if not matches(expected or gold.statement, answer, budget, strict=strict):
         steps.reason, steps.why = "wrong", "the two readings differ"
-    elif expected and (why := why_unfinished(expected.value, answer.value, question, style.lang)):
+    elif expected and (
+        why := why_unfinished(expected.value, answer.value, question, style.lang, budget)
+    ):
         steps.reason, steps.why = "unfinished", why
     else:
         steps.reason, steps.why = "correct", "the two readings are equal"

@@ -115,5 +115,7 @@ def run(args: Namespace) -> int:
 def refuse_evalscope_flag(flag: str) -> None:
     from mathglot.config import refusals
 
+    if "fewshot" in flag.replace("_", "").replace("-", ""):
+        raise InputError("""Set shots with --dataset-args '{"mgsm": {"few_shot_num": 4}}'.""")
     if advice := refusals.TASK.get(flag[2:].removeprefix("no-").replace("-", "_")):
         raise InputError(f"EvalScope's {flag} is not supported. {advice}")

@@ -1,5 +1,6 @@
 """A training file, less the rows that are a benchmark's test problems."""
 
+import re
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -9,6 +10,7 @@ from typing import NamedTuple
 from mathglot.benchmarks import NAMES, Selection, lookup
 from mathglot.benchmarks.known import benchmarks_at_hand
 from mathglot.benchmarks.own import question_in
+from mathglot.checker import check
 from mathglot.checker.gold import gold_of
 from mathglot.datatools.matcher import Match, Matcher
 from mathglot.errors import InputError
@@ -17,6 +19,7 @@ from mathglot.files.copying import copy_without
 from mathglot.files.tables import Layout, Row, rows_as_saved
 
 _LONGEST_GOLD = 200
+_WORDS = re.compile(r"(?<![\\\w])[^\W\d_]{2,} [^\W\d_]{2,}|[\u3040-\u9fff]{4}")
 
 
 class Cleaning(NamedTuple):
@@ -67,15 +70,16 @@ def _question(row: Row) -> str:
 
 
 def _gold(row: Row) -> str:
-    """From its own column, or from the box of a worked solution. Empty if there is none."""
+    """From its own column, or from the end of a worked solution. Empty if there is none."""
     chat = row.cells["question"] if chats.is_chat(row.cells["question"]) else None
     worked = row.cells.get("solution") or row.cells.get("response") or chat
     with suppress(InputError):
-        if is_worked := not (written := row.text("answer")) and worked:
+        if not (written := row.text("answer")) and worked:
             written = replace(row, cells={"answer": next(chats.replies(worked)).text}).text(
                 "answer"
             )
         gold = gold_of(written) if "#" in written or "box" in written else written.strip()
-        is_prose = (is_worked and gold == written.strip()) or len(gold) > _LONGEST_GOLD
-        return "" if is_prose else gold
+        if _WORDS.search(gold):  # Prose, whose answer is found as in any reply.
+            return check("0", gold).answer or ""
+        return gold if len(gold) <= _LONGEST_GOLD else ""
     return ""

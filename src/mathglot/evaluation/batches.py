@@ -24,6 +24,7 @@ log = logging.getLogger(__name__)
 # OpenAI's limits for one file.
 MOST_REQUESTS = 50_000
 MOST_BYTES = 200 * 10**6
+_A_REQUEST = re.compile(rb'{"custom_id": ?"[^"]*", ?"method"')
 
 
 def write_requests(jobs: Iterable[Job], dialect: Dialect, path: Path) -> dict[Path, int]:
@@ -36,9 +37,21 @@ def write_requests(jobs: Iterable[Job], dialect: Dialect, path: Path) -> dict[Pa
     ordered = sorted(jobs, key=lambda job: job.plan.protocol.form == "completion")
     for _, part in groupby(_with_file_numbers(ordered, dialect), key=lambda pair: pair[0]):
         name, tally = next(names), count()
+        _refuse_to_replace(name)
         write_whole(name, (line for (_, line), _ in zip(part, tally, strict=False)))
         written[name] = next(tally)
     return written
+
+
+def _refuse_to_replace(path: Path) -> None:
+    """Older requests may go, but not results that were paid for, nor anything else."""
+    if path.is_file() and path.stat().st_size:
+        with path.open("rb") as file:
+            if not _A_REQUEST.match(file.read(200)):
+                raise InputError(
+                    f"{path} holds something other than requests, and was left as it is. "
+                    "Choose another name, or read results with --batch-results."
+                )
 
 
 def _with_file_numbers(jobs: Iterable[Job], dialect: Dialect) -> Iterator[tuple[int, bytes]]:

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from mathglot.errors import InputError, unknown
 from mathglot.files.chats import is_chat
+from mathglot.files.remarks import remark
 
 # For each role, groups of names in falling order of preference, compared without case or
 # punctuation. Two columns from one group leave the choice to the user, unless they are alike.
@@ -35,7 +36,8 @@ _NAMES = {
         "generations outputs modeloutputs generatedresponses predictions",
     ),
     "reasoning": ("reasoningcontent thinking", "reasoning"),
-    "finish_reason": ("finishreason stopreason",),
+    "finish_reason": ("finishreason stopreason", "finishreasons stopreasons"),
+    "model": ("model", "modelname", "modelid"),
     "language": (
         "language lang languagecode",
         "locale",
@@ -51,6 +53,7 @@ _NAMES = {
 }
 ROLES = tuple(_NAMES)
 _CONVERSATIONS = ("messages", "conversations", "conversation", "message")
+_PREDICTIONS = ("pred", "predict", "prediction")
 _DEEPEST = 3
 _ROLE_OF = {name: role for role, groups in _NAMES.items() for name in " ".join(groups).split()}
 
@@ -137,6 +140,18 @@ def assign_roles(
         raise InputError(
             f"{where} has no column for the {' or the '.join(missing)}. Its columns are {listing}. "
             f"Say which with --columns {example}.{golds}"
+        )
+    # `output` is the reply in some files, and in instruction data the reference.
+    rival = next((column for column in free if _plain(column) in _PREDICTIONS), None)
+    if (
+        rival
+        and "response" in needed
+        and "output" in free
+        and roles.columns["response"] == "output"
+    ):
+        remark(
+            f"The column 'output' was graded as the reply. If the model wrote {rival!r}, "
+            f"give --columns response={rival}."
         )
     return roles
 

@@ -131,7 +131,8 @@ def _source(path: Path, layout: Layout) -> _Reader:
         sheet = workbooks.worksheet(path, recognise)
         return _Reader(partial(grids.under_header, sheet, path, recognise), from_spreadsheet=True)
     if suffix not in DELIMITED:
-        raise InputError(f"{path} is of no known type. Save it as one of {', '.join(SUFFIXES)}.")
+        remedy = "Unpack it to" if suffix in (".gz", ".zip", ".zst", ".bz2") else "Save it as"
+        raise InputError(f"{path} is of no known type. {remedy} one of {', '.join(SUFFIXES)}.")
     encoding = layout.encoding or encoding_of(path)
     delimiter = grids.delimiter_of(path, encoding, recognise)
     # Excel's tab-separated text, unlike its CSV, does not show which locale wrote it.

@@ -1,4 +1,4 @@
-"""From what a trainer hands over to what is graded. Every trainer's door leads through here."""
+"""From what a trainer hands over to what is graded. Every reward function starts here."""
 
 import re
 from collections.abc import Mapping

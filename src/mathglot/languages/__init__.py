@@ -152,6 +152,11 @@ def _validated(path: Path, code: str, row: dict[str, Any]) -> Language:
         first = error.errors()[0]
         problem = first["msg"].replace("a valid tuple", 'a list, such as ["word"]')
         raise InputError(f"{path}: {'.'.join(map(str, first['loc']))}: {problem}.") from None
+    if "\b" in found.instruction:
+        raise InputError(
+            f"{path}: in double quotes, TOML reads the \\b of \\boxed as a backspace. "
+            "Put the instruction in single quotes."
+        )
     for name in ("numbers", "magnitudes", "parts", "offsets"):
         for key in getattr(found, name):
             try:

@@ -13,7 +13,9 @@ _FORMULA = re.compile(
     re.DOTALL,
 )
 _SPLIT_AT_FORMULAS = re.compile(f"({_FORMULA.pattern})", re.DOTALL)
-_PHRASE = re.compile(r"[ {$][^\W\d_]{2,}+(?:,? [^\W\d_]++){2,}+|[^\x00-\u08ff\u2000-\u2fff]{4,}+")
+_PHRASE = re.compile(
+    r"[ {$][^\W\d_]{2,}+(?:(?:,? [^\W\d_]++){2,}+|(?=\$))|[^\x00-\u08ff\u2000-\u2fff]{4,}+"
+)
 # CLD2 raises on control characters, surrogates and non-characters.
 _REFUSED = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufdd0-\ufdef\ufffe-\U0010ffff]")
 
@@ -62,8 +64,8 @@ def share_of(prose: str, expected: Language) -> tuple[float, int]:
         for _, code, percent, _ in found
         if percent and _code(code, expected) == expected.code
     )
-    # Its percentages are rounded down, so that a text in one language may have 97.
-    return min(ours / 97, 1.0), size
+    # Its percentages are rounded down, so that a short text in one language may have only 95.
+    return min(ours / 95, 1.0), size
 
 
 def _code(found: str, expected: Language | None) -> str:

@@ -46,9 +46,7 @@ def leaderboard(board: Board) -> Table:
         return f"{hundredths(score.value):.1f}" if score and language else percent(score)
 
     def name(run: str) -> str:
-        summary = board.summaries[run]
-        is_partial = len(summary.languages) < len(board.languages)
-        return marked(run, summary) + ", fewer languages" * is_partial
+        return ", ".join(filter(None, [marked(run, board.summaries[run]), board.shortfall(run)]))
 
     return Table(
         f"{board.title}: {board.measure} %",

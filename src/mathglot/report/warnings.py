@@ -53,6 +53,7 @@ def _said_once(pairs: list[tuple[str, str]]) -> str:
         place for place, column in enumerate(zip(*words, strict=True)) if len(set(column)) > 1
     ]
     start, end = differing[0], differing[-1] + 1
-    end += 2 * (words[0][end : end + 1] == ["of"])  # "3 of 220" stays together.
+    start -= 2 * (start > 1 and words[0][start - 1] == "of")  # "3 of 220" stays together.
+    end += 2 * (words[0][end : end + 1] == ["of"])
     cases = [f"{' '.join(each[start:end])} [{who}]" for who, each in zip(names, words, strict=True)]
     return " ".join([*words[0][:start], listed(cases, _MOST_NAMED), *words[0][end:]])

@@ -140,7 +140,8 @@ class Joined:
             if problem is None:
                 raise InputError(
                     f"{file}: {self._name} has no problem with the id {saved.item!r} or with that "
-                    "row's question. Check --problems, or name the ids with --columns id=NAME."
+                    f"row's question. Its ids are like {next(iter(self._by_id))!r}. Check "
+                    "--problems, or name the ids with --columns id=NAME."
                 )
             yield _with_problem(record, self._name, problem)
 

@@ -65,6 +65,8 @@ class Definition(BaseModel):
                 raise ValueError(f"{pattern} must lie inside the folder. Put its start in folder")
             if re.search("[{}]", re.sub("{language}|{level}", "", pattern)):
                 raise ValueError(f"{pattern} may hold only {{language}} and {{level}} in braces")
+        if "{language}" in self.files and "languages" not in self.model_fields_set:
+            raise ValueError('files has {language}, so list them: languages = ["de", "sw"]')
         if "{level}" in self.files and not self.levels:
             raise ValueError("files has {level}, so list the levels")
         return self

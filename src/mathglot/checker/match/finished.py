@@ -2,14 +2,16 @@
 
 import math
 import re
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from functools import lru_cache
 
 from mathglot.checker.limits import Budget, Refusal
+from mathglot.checker.match import matches
 from mathglot.checker.match.labels import conflict
 from mathglot.checker.read import formulas
-from mathglot.checker.read.forms import as_written, labelled, statement
+from mathglot.checker.read.forms import Statement, as_written, labelled, statement
 from mathglot.checker.spans import SENTENCE_END, Mode
 from mathglot.checker.style import Style
 from mathglot.checker.tree import (
@@ -21,6 +23,7 @@ from mathglot.checker.tree import (
     Number,
     Relation,
     Symbol,
+    show,
     variables,
     walk,
     with_args,
@@ -33,7 +36,9 @@ _OPERATOR = re.compile(r"[-+*/^\\(√²!]")
 _MAX_QUESTION = 4_000
 
 
-def why_unfinished(gold: Node, answer: Node, question: str | None, lang: str) -> str | None:
+def why_unfinished(
+    gold: Node, answer: Node, question: str | None, lang: str, budget: Budget
+) -> str | None:
     """For an answer that equals the gold."""
     if not _is_solved(gold, answer):
         return "it is not solved for its variable"
@@ -46,13 +51,33 @@ def why_unfinished(gold: Node, answer: Node, question: str | None, lang: str) ->
         return "it is a sum or a product that is not worked out"
     if max(map(_size, theirs), default=0) > 2 * max(map(_size, ours), default=0) + 5:
         return "it is much longer than the gold"
-    given = _given(question[:_MAX_QUESTION], lang) if question else frozenset()
+    given = _given(question[:_MAX_QUESTION], lang) if question else {}
     for value in (value for value in theirs if value not in ours and type(value) is not Number):
-        # Shuffling a formula's terms is copying too, unless that gives the gold.
-        shuffled = _canonical(value) in given and _canonical(value) not in map(_canonical, ours)
-        if value in given or shuffled:
+        if value in given or (given and _is_disguised_copy(value, ours, given, budget)):
             return "it is copied from the question"
     return None
+
+
+def _is_disguised_copy(
+    value: Node, golds: list[Node], given: Mapping[Node, Node], budget: Budget
+) -> bool:
+    """A given formula that is reordered, or padded without changing its value, as by + 1 - 1."""
+    finished = set(map(_canonical, golds))
+    if _canonical(value) in finished:
+        return False
+    parts = walk(_folded(value))
+    return any(
+        any(_holds(part, core) for part in parts)
+        and _canonical(formula) not in finished
+        and matches(Statement(formula), Statement(value), budget, strict=True)
+        for formula, core in given.items()
+    )
+
+
+def _holds(whole: Node, part: Node) -> bool:
+    if isinstance(whole, Apply) and isinstance(part, Apply) and whole.op == part.op in ("+", "*"):
+        return Counter(part.args) <= Counter(whole.args)
+    return whole == part
 
 
 def _values(node: Node) -> Iterator[Node]:
@@ -126,9 +151,24 @@ def _canonical(node: Node) -> Node:
     return args[0] if len(args) == 1 else Apply(node.op, tuple(sorted(args, key=hash)))
 
 
+def _folded(node: Node) -> Node:
+    """Canonical, with the plain numbers of each sum added up and roots written as powers."""
+
+    def fold(part: Node) -> Node:
+        match part := with_args(part, fold):
+            case Apply("root", (base, index)):
+                return Apply("^", (base, Apply("/", (Number(1), index))))
+            case Apply("+", terms):
+                total = sum(term.value for term in terms if isinstance(term, Number))
+                return Apply("+", (*(t for t in terms if type(t) is not Number), Number(total)))
+        return part
+
+    return _canonical(fold(_canonical(node)))
+
+
 @lru_cache(maxsize=1024)
-def _given(question: str, lang: str) -> frozenset[Node]:
-    """The question's formulas and their sides, each as written and in its canonical form."""
+def _given(question: str, lang: str) -> Mapping[Node, Node]:
+    """The question's formulas and their sides, each with its folded form."""
     found: set[Node] = set()
     budget, style = Budget(6_000), Style(lang)
     delimited = [a or b for a, b in _FORMULA.findall(question)]
@@ -143,4 +183,4 @@ def _given(question: str, lang: str) -> frozenset[Node]:
                 # The 1/2 of "x = 1/2" may well be the answer, in another spelling than the gold's.
                 found.update(side for side in sides if not _is_number(side))
                 found.difference_update(side for side in sides if _is_number(side))
-    return frozenset({*found, *map(_canonical, found)})
+    return {formula: _folded(formula) for formula in sorted(found, key=show)}

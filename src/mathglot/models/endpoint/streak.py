@@ -84,4 +84,6 @@ class Streak:
         advice = _ADVICE.get(error.status, "Check --model, --api-url, --api-key and the settings.")
         if request.is_raw and error.status in (400, 404, 405, 501):
             advice += " This protocol needs raw completion, which not every endpoint offers."
+        elif "chat template" in str(error).lower().replace("_", " "):
+            advice = "For a base model, choose a --protocol of raw completion: see `data show`."
         raise InputError(f"No request succeeds. {str(error).rstrip('.')}. {advice}")

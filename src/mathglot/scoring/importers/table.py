@@ -10,6 +10,7 @@ from mathglot.benchmarks.own import problem_from, with_golds
 from mathglot.errors import InputError
 from mathglot.files.chats import replies
 from mathglot.files.tables import SUFFIXES, Layout, Row, read_table
+from mathglot.languages import languages
 from mathglot.models.completion import Completion
 from mathglot.records.folder import MANIFEST
 from mathglot.records.record import Record
@@ -38,6 +39,8 @@ def _is_shard(path: Path) -> bool:
 def _read(name: str, layout: Layout, has_golds: bool, root: Path, path: Path) -> Iterator[Record]:
     place = path.absolute().relative_to(root).as_posix()
     needed = ["answer", "response"] if has_golds else ["response"]
+    if not layout.language and path.stem in languages():  # As in de.jsonl, sw.jsonl.
+        layout = replace(layout, language=path.stem)
     rows = read_table(path, needed, layout, detect_language=has_golds)
     for row in with_golds(rows, layout, as_problems=False) if has_golds else rows:
         if not has_golds and "request" in row.cells and "id" not in layout.columns:
@@ -67,6 +70,7 @@ def _completions(row: Row) -> Iterator[Completion]:
             reply=replace(row, cells={"response": reply.text}).text("response"),
             reasoning=reply.reasoning or beside("reasoning", place),
             finish_reason=reply.finish_reason or beside("finish_reason", place),
+            model=beside("model", place),
             error=f"{row.path.name}, row {row.number} has no reply."
             if reply.text is None
             else None,
