@@ -4,6 +4,7 @@ import logging
 import os
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack
+from itertools import islice
 from pathlib import Path
 from typing import Any, Self
 
@@ -105,7 +106,8 @@ class Evaluation:
     def finish(self, on_record: Callable[[Record], None]) -> None:
         """Make every attempt that is missing or failed."""
         done = self._writer.attempts.by_key
-        count = sum(1 for _ in self._schedule.to_do(done))
+        # Only a small number matters, and to count millions would delay the first request.
+        count = len(list(islice(self._schedule.to_do(done), max(self.config.eval_batch_size, 64))))
         if not count:
             return
         try:
