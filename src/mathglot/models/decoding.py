@@ -62,7 +62,7 @@ def continuations(
         tokens = model.generate(
             input_ids=tokens,
             attention_mask=mask,
-            past_key_values=cache,
+            **_as_keyword(model, cache),
             **{**settings, "max_new_tokens": width + settings["max_new_tokens"] - tokens.shape[1]},
             eos_token_id=list(ends),
             pad_token_id=ends[0],
@@ -76,6 +76,12 @@ def continuations(
         if live:
             cache.batch_select_indices(torch.tensor(going_on, device=model.device))
     return [results[place] for place in range(len(prompts))]
+
+
+def _as_keyword(model: Any, cache: Any) -> dict[str, Any]:
+    """transformers has renamed this argument, and versions on both sides are in use."""
+    is_renamed = "cache" in inspect.signature(model.forward).parameters
+    return {"cache" if is_renamed else "past_key_values": cache}
 
 
 def _read_once(model: Any, prompts: Sequence[list[int]]) -> tuple[int, Any]:
@@ -94,6 +100,6 @@ def _read_once(model: Any, prompts: Sequence[list[int]]) -> tuple[int, Any]:
     if shared:
         with torch.no_grad():
             prefix = torch.tensor([prompts[0][:shared]], device=model.device)
-            model.base_model(input_ids=prefix, past_key_values=cache, use_cache=True)
+            model.base_model(input_ids=prefix, use_cache=True, **_as_keyword(model, cache))
         cache.batch_repeat_interleave(len(prompts))
     return shared, cache
