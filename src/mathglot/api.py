@@ -7,9 +7,8 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import asdict
 from pathlib import Path
-from typing import overload
+from typing import TYPE_CHECKING, overload
 
-from mathglot import scoring
 from mathglot.analysis.compare import changed_verdicts
 from mathglot.analysis.summarise import summarise
 from mathglot.analysis.summary import RunSummary, Summary
@@ -22,6 +21,9 @@ from mathglot.records.folder import Run, open_run
 from mathglot.report import console, run_tables, spreadsheet, warnings
 from mathglot.report.comparison_tables import regrading
 from mathglot.report.exports import PAGE, write_derived
+
+if TYPE_CHECKING:
+    from mathglot.scoring import Scoring
 
 log = logging.getLogger(__name__)
 
@@ -114,7 +116,9 @@ def merge(folders: Sequence[Path], work_dir: Path, *, timestamp: bool) -> RunSum
     return summary
 
 
-def score(task: scoring.Scoring) -> RunSummary:
+def score(task: "Scoring") -> RunSummary:
+    from mathglot import scoring
+
     with console.progress(None) as on_record:
         run, earlier = scoring.score(task, on_record)
     if earlier is None:

@@ -7,7 +7,6 @@ from dataclasses import dataclass
 
 from mathglot.analysis.accuracy import grouped
 from mathglot.analysis.estimates import Estimate, clustered, share
-from mathglot.checker.fingerprint import fingerprint
 from mathglot.records.attempt import Attempt, Subject
 
 
@@ -75,6 +74,8 @@ def _vote(tries: Sequence[Attempt]) -> float:
     wrong = Counter(a.answer for a in tries if a.answer and a.reason in ("wrong", "unreadable"))
     if not right or right > wrong.total():
         return float(right > 0)
+    from mathglot.checker.fingerprint import fingerprint
+
     subject = tries[0].subject
     camps: Counter[Hashable] = Counter()
     for answer, votes in wrong.items():

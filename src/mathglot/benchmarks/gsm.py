@@ -8,7 +8,7 @@ from mathglot.benchmarks.problem import Entry, Problem
 from mathglot.benchmarks.protocols import EVALSCOPE, Protocol
 from mathglot.benchmarks.selection import Selection
 from mathglot.benchmarks.sources import Source, find, locate
-from mathglot.checker.gold import marked_gold
+from mathglot.checker.find.worked import marked_gold
 from mathglot.files.tables import read_table
 
 GSM8K_SOURCE = Source(

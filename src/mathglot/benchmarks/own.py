@@ -12,7 +12,7 @@ from mathglot.benchmarks.benchmark import Benchmark
 from mathglot.benchmarks.problem import Problem
 from mathglot.benchmarks.protocols import EVALSCOPE, NATIVE
 from mathglot.benchmarks.selection import Selection
-from mathglot.checker.gold import gold_of, marked_gold
+from mathglot.checker.find.worked import gold_of, marked_gold
 from mathglot.errors import InputError
 from mathglot.files.cells import MISSING
 from mathglot.files.remarks import remark

@@ -5,7 +5,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from mathglot.checker.commit import Shape
-from mathglot.checker.find.boxes import boxes
+from mathglot.checker.find.worked import gold_of
 from mathglot.checker.limits import Budget, Refusal
 from mathglot.checker.match.regions import as_region
 from mathglot.checker.read import read
@@ -16,7 +16,6 @@ from mathglot.checker.tree import Group, Node, Relation, Symbol, variables, walk
 from mathglot.checker.verdict import Reason
 
 _LATEX = re.compile(r"[$\\]")
-_ONLY_BOXES = re.compile(r"[\s$]*\\boxed\{[^$\n]{1,80}?\}[\s$]*(?:,|and|or)[\s$]*\\boxed")
 _NAMED_UNIT = re.compile(r"([-\d.,/]+) \(((?:[^\W\d]{2,}[- /])*[^\W\d]+)\)")
 
 
@@ -28,25 +27,6 @@ class Gold(NamedTuple):
     euler: bool = False
     fault: tuple[Reason, str] | None = None
     """Why there is no statement."""
-
-
-def marked_gold(solution: str) -> str:
-    """The 42 of a solution in GSM8K's style, whose last line is `#### 42`. Else all of it."""
-    _, marker, line = solution.strip().rpartition("####")
-    return line.strip() if marker and "\n" not in line else solution.strip()
-
-
-def gold_of(solution: str) -> str:
-    """A worked solution's last box or `####` line. Any other gold is returned as it is."""
-    solution = marked_gold(solution)
-    try:
-        found = boxes(solution)
-        last, previous = next(found, None), next(found, None)
-    except Refusal:
-        return solution
-    # Boxes with no working between or before them are the items of one gold.
-    listed = previous and _ONLY_BOXES.match(solution) and solution.rstrip("$. ").endswith("}")
-    return solution if listed or not last else last.content
 
 
 @lru_cache(maxsize=1024)

@@ -4,6 +4,7 @@ import argparse
 import gc
 import io
 import logging
+import os
 import sys
 from collections.abc import Sequence
 
@@ -45,6 +46,8 @@ def console() -> int:
     """`main`, in a process that is ours alone to tune."""
     # Runs make many objects and few cycles, and looking for those costs a tenth of their CPU.
     gc.set_threshold(100_000)
+    # Arrow's own allocator takes longer to start than we take to read a benchmark.
+    os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
     process.outlive_readers()
     process.stop_as_on_ctrl_c()
     status = main()

@@ -11,7 +11,7 @@ from mathglot.benchmarks import NAMES, Selection, lookup
 from mathglot.benchmarks.known import benchmarks_at_hand
 from mathglot.benchmarks.own import question_in
 from mathglot.checker import check
-from mathglot.checker.gold import gold_of
+from mathglot.checker.find.worked import gold_of
 from mathglot.datatools.matcher import Match, Matcher
 from mathglot.errors import InputError
 from mathglot.files import chats

@@ -10,7 +10,7 @@ from typing import Literal, NamedTuple, Self
 from mathglot.checker import Verdict
 from mathglot.checker.entry import judge
 from mathglot.checker.find import said
-from mathglot.checker.gold import gold_of
+from mathglot.checker.find.worked import gold_of
 from mathglot.checker.style import Style
 from mathglot.checker.verbatim import same_text
 from mathglot.grading.workers import Opinion, Workers

@@ -30,7 +30,8 @@ class Detection(NamedTuple):
 def is_detected(language: Language) -> bool:
     import pycld2
 
-    codes = {code for name, code in pycld2.LANGUAGES if name in pycld2.DETECTED_LANGUAGES}
+    names = set(pycld2.DETECTED_LANGUAGES)
+    codes = {code for name, code in pycld2.LANGUAGES if name in names}
     # It has old codes for a few, such as iw for Hebrew.
     return bool(codes & {*language.detected_as}) or language.code in map(language_code, codes)
 

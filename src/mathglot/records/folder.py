@@ -10,7 +10,7 @@ from typing import BinaryIO
 from mathglot.errors import InputError
 from mathglot.records.attempt import Attempt, Attempts
 from mathglot.records.manifest import FORMAT_VERSION, Manifest, Part
-from mathglot.records.record import Record, decode
+from mathglot.records.record import Record, decode, decode_again
 
 log = logging.getLogger(__name__)
 
@@ -36,7 +36,7 @@ class Run:
             with (self.folder / RECORDS).open("rb") as file:
                 for attempt in attempts:
                     file.seek(attempt.offset)
-                    yield decode(file.readline())
+                    yield decode_again(file.readline())
 
 
 def open_run(folder: Path) -> Run:

@@ -120,6 +120,11 @@ def decode(line: bytes) -> Record:
         raise ValueError(f"not a record: {error!r}") from None
 
 
+def decode_again(line: bytes) -> Record:
+    """For a line that `decode` has accepted or `encode` has made, in half the time."""
+    return _record(orjson.loads(line))
+
+
 def _check_types(row: dict[str, Any]) -> None:
     """A wrong type would otherwise surface later, as a crash or as a wrong score."""
     verdict = row["verdict"]

@@ -60,6 +60,7 @@ class RunWriter:
         except BaseException:
             self._lock.release()
             raise
+        self._paths = {name: folder / name for name in (RECORDS, PENDING)}
         self._files: dict[str, FileIO] = {}
 
     def __enter__(self) -> Self:
@@ -105,9 +106,9 @@ class RunWriter:
             self.folder.rmdir()
 
     def _write(self, name: str, line: bytes) -> int:
-        with naming(self.folder / name):
+        with naming(self._paths[name]):
             if name not in self._files:
-                self._files[name] = _open_for_appending(self.folder / name)
+                self._files[name] = _open_for_appending(self._paths[name])
             file = self._files[name]
             offset, rest = file.tell(), memoryview(line)
             try:

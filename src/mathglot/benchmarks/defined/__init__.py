@@ -16,7 +16,7 @@ from mathglot.benchmarks.problem import Entry, Problem
 from mathglot.benchmarks.protocols import EVALSCOPE, NATIVE, Protocol, custom
 from mathglot.benchmarks.selection import Selection
 from mathglot.benchmarks.sources import Source, find, locate
-from mathglot.checker.gold import gold_of
+from mathglot.checker.find.worked import gold_of
 from mathglot.errors import InputError
 from mathglot.files.decimals import DecimalMark
 from mathglot.files.definitions import read_toml, validated
@@ -28,12 +28,12 @@ _WHOLE = re.compile(r"(-?\d{1,3}(?:,\d{3})+|-?\d+)(?:\.0+)?")
 _PARTS_OF_A_NAME = re.compile(r"[^\W\d_]+")
 
 
-class _Fault(BaseModel):
+class _Fault(BaseModel, defer_build=True):
     why: str
     rows: dict[str, list[int]]
 
 
-class Definition(BaseModel):
+class Definition(BaseModel, defer_build=True):
     """docs/own-benchmarks.md describes each key."""
 
     name: str | None = Field(default=None, pattern=r"^\w[\w.-]*$")

@@ -9,7 +9,7 @@ from pathlib import Path
 from string import Formatter
 from typing import Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, Field
 
 from mathglot.benchmarks.protocols import Form, Protocol, Texts
 from mathglot.errors import InputError, unknown
@@ -20,9 +20,7 @@ from mathglot.languages import language_code
 log = logging.getLogger(__name__)
 
 
-class _Generation(BaseModel):
-    model_config = ConfigDict(extra="forbid")
-
+class _Generation(BaseModel, extra="forbid", defer_build=True):
     max_tokens: int | None = Field(default=None, ge=1)
     temperature: float | None = Field(default=None, ge=0)
     top_p: float | None = Field(default=None, gt=0, le=1)
@@ -30,7 +28,7 @@ class _Generation(BaseModel):
     min_p: float | None = Field(default=None, ge=0, le=1)
 
 
-class _File(BaseModel):
+class _File(BaseModel, defer_build=True):
     """The fields of `Protocol` that a file can set. docs/protocols.md describes them."""
 
     name: str | None = None
@@ -44,7 +42,7 @@ class _File(BaseModel):
     lead: str | dict[str, str] = "{fewshot}\n\n"
     draw: Literal["first", "random"] = "first"
     stop: list[str] = []
-    generation: _Generation = _Generation()
+    generation: _Generation = Field(default_factory=_Generation)
     scoring: Literal["lm-eval", "gsm1k", "lighteval"] | None = None
 
 

@@ -2,6 +2,7 @@
 
 import random
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import partial
 from typing import NamedTuple
 
 from mathglot.benchmarks.benchmark import Benchmark
@@ -22,6 +23,11 @@ class Posed(NamedTuple):
     scoring: str | None
 
 
+class _Shot(NamedTuple):
+    question: str
+    answer: str
+
+
 def poser(
     protocol: Protocol, benchmark: Benchmark, selection: Selection, codes: Iterable[str]
 ) -> Callable[[Problem], Posed]:
@@ -31,7 +37,7 @@ def poser(
     for text in (text for text in texts if not isinstance(text, str)):
         if missing := [code for code in fields if code not in text and "default" not in text]:
             raise InputError(f"The prompt has no text for {', '.join(missing)}. Add it.")
-    shots_for = _shots(protocol, benchmark, selection, list(fields))
+    shots_for = _shots(protocol, benchmark, selection, fields)
     return lambda problem: _posed(protocol, problem, shots_for(problem), fields[problem.language])
 
 
@@ -50,18 +56,26 @@ def _fields(protocol: Protocol, tool: str, selection: Selection, code: str) -> d
 
 
 def _shots(
-    protocol: Protocol, benchmark: Benchmark, selection: Selection, codes: Sequence[str]
-) -> Callable[[Problem], Sequence[Problem]]:
+    protocol: Protocol,
+    benchmark: Benchmark,
+    selection: Selection,
+    fields: Mapping[str, Mapping[str, str]],
+) -> Callable[[Problem], Sequence[_Shot]]:
     count, exemplars = protocol.shots, protocol.exemplars or benchmark.exemplars
     if not count:
         return lambda _: ()
-    pools = {code: exemplars(selection, code) if exemplars else () for code in codes}
+    pools = {
+        code: [_shot(protocol, each, code, words) for each in exemplars(selection, code)]
+        if exemplars
+        else []
+        for code, words in fields.items()
+    }
     if count > (most := min(protocol.most_shots or count, *map(len, pools.values()))):
         raise InputError(f"{benchmark.name} takes a few_shot_num of at most {most}, not {count}.")
     if protocol.draw == "first":
         return lambda problem: pools[problem.language][:count]
     # Every problem draws in its turn, so that a limit changes no problem's shots.
-    dice = {code: random.Random(_DRAW_SEED) for code in codes}
+    dice = {code: random.Random(_DRAW_SEED) for code in pools}
     drawn = {
         problem.id: dice[problem.language].sample(pools[problem.language], count)
         for problem in benchmark.read(selection)
@@ -70,21 +84,25 @@ def _shots(
     return lambda problem: drawn[problem.id]
 
 
-def _posed(
-    protocol: Protocol, problem: Problem, shots: Sequence[Problem], fields: Mapping[str, str]
-) -> Posed:
-    def filled(texts: Texts, **values: str) -> str:
-        text = texts if isinstance(texts, str) else texts.get(problem.language) or texts["default"]
-        return text.format(**fields, **values)
+def _shot(protocol: Protocol, exemplar: Problem, code: str, fields: Mapping[str, str]) -> _Shot:
+    filled = partial(_filled, code, fields)
+    solution = exemplar.solution or exemplar.answer
+    return _Shot(
+        filled(protocol.shot_question or protocol.prompt, question=exemplar.question, fewshot=""),
+        filled(protocol.shot_answer, solution=solution, answer=exemplar.answer),
+    )
 
-    pairs = [
-        (
-            filled(protocol.shot_question or protocol.prompt, question=shot.question, fewshot=""),
-            filled(protocol.shot_answer, solution=shot.solution or shot.answer, answer=shot.answer),
-        )
-        for shot in shots
-    ]
-    in_text = [] if protocol.form == "turns" else pairs
+
+def _filled(code: str, fields: Mapping[str, str], texts: Texts, **values: str) -> str:
+    text = texts if isinstance(texts, str) else texts.get(code) or texts["default"]
+    return text.format(**fields, **values)
+
+
+def _posed(
+    protocol: Protocol, problem: Problem, shots: Sequence[_Shot], fields: Mapping[str, str]
+) -> Posed:
+    filled = partial(_filled, problem.language, fields)
+    in_text = [] if protocol.form == "turns" else shots
     fewshot = "\n\n".join([question + answer for question, answer in in_text])
     text = filled(protocol.lead, fewshot=fewshot) if in_text else ""
     text += filled(protocol.prompt, question=problem.question, fewshot=fewshot)
@@ -92,7 +110,7 @@ def _posed(
         turns = [(RAW, f"{protocol.system}\n\n{text}" if protocol.system else text)]
     else:
         turns = [("system", protocol.system)] if protocol.system else []
-        for question, answer in () if in_text else pairs:
+        for question, answer in () if in_text else shots:
             turns += [("user", question), ("assistant", answer.lstrip())]
         turns.append(("user", text))
     return Posed(

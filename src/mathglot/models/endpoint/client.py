@@ -70,7 +70,7 @@ class Endpoint:
             await self._session.close()
 
     async def complete(self, request: Request) -> Completion:
-        async with self._pacer.slot():
+        async with self._pacer:
             try:
                 completion = await self._with_retries(request)
             except RequestError as error:

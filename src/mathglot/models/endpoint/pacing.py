@@ -2,8 +2,7 @@
 
 import asyncio
 import time
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from collections import deque
 
 
 class Pacer:
@@ -14,22 +13,21 @@ class Pacer:
         self._window = float(concurrency)
         self._in_flight = 0
         self._last_cut = 0.0
-        self._room = asyncio.Condition()
+        self._waiting: deque[asyncio.Event] = deque()
         self._gap = 1 / rate if rate else 0.0
         self._next_turn = 0.0
 
-    @asynccontextmanager
-    async def slot(self) -> AsyncIterator[None]:
-        """Held through a request's retries, so that no new ones pile on while it backs off."""
-        async with self._room:
-            await self._room.wait_for(lambda: self._in_flight < int(self._window))
-            self._in_flight += 1
-        try:
-            yield
-        finally:
-            self._in_flight -= 1
-            async with self._room:
-                self._room.notify(max(0, int(self._window) - self._in_flight))
+    async def __aenter__(self) -> None:
+        """A place is held through a request's retries, so that none pile on while it backs off."""
+        while self._in_flight >= int(self._window):
+            self._waiting.append(place := asyncio.Event())
+            await place.wait()
+        self._in_flight += 1
+
+    async def __aexit__(self, *_: object) -> None:
+        self._in_flight -= 1
+        for _turn in range(min(len(self._waiting), int(self._window) - self._in_flight)):
+            self._waiting.popleft().set()
 
     async def turn(self) -> None:
         if self._gap:

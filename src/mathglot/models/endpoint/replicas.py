@@ -4,6 +4,7 @@ import time
 import urllib.request
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from urllib.parse import SplitResult, urlsplit
 
 from mathglot.errors import InputError
@@ -39,6 +40,11 @@ def _proxy(url: str) -> str | None:
     return proxy if "://" in proxy else f"http://{proxy}"
 
 
+@lru_cache
+def _with_route(base: SplitResult, route: str) -> str:
+    return base._replace(path=base.path.removesuffix(_RAW_ROUTE) + route).geturl()
+
+
 @dataclass(eq=False)
 class Replica:
     base: SplitResult
@@ -50,8 +56,7 @@ class Replica:
     proven: bool = False
 
     def url(self, is_raw: bool) -> str:
-        path = self.base.path.removesuffix(_RAW_ROUTE) + (_RAW_ROUTE if is_raw else _ROUTE)
-        return self.base._replace(path=path).geturl()
+        return _with_route(self.base, _RAW_ROUTE if is_raw else _ROUTE)
 
     def try_v1(self, refused_url: str, is_raw: bool) -> bool:
         """After a 404 on a URL given without a path, add /v1. Says whether the URL is new."""

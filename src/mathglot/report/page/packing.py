@@ -20,6 +20,7 @@ PACKED_BYTES = 18_500_000
 UNPACKED_BYTES = 120_000_000
 """What a browser is asked to hold, however well it compresses."""
 _BLOCK_BYTES = 250_000
+_KEPT_CHARACTERS = 10_000_000
 
 
 class Listing(NamedTuple):
@@ -41,17 +42,24 @@ class Packed(NamedTuple):
 
 def pack(runs: Sequence[Run], listings: Sequence[Listing]) -> Packed:
     packer = _Packer()
-    firsts = _records(runs, (each.tries[0] for each in listings))
-    rows = (_problem(packer, each, record) for each, record in zip(listings, firsts, strict=True))
-    problems, listed = packer.blocks(rows, share=0.6)
+    kept: dict[tuple[int, int], tuple[str, str]] = {}
+
+    def rows() -> Iterator[list[Any]]:
+        """A problem is read from its first attempt, whose texts are kept if there is room."""
+        room = _KEPT_CHARACTERS
+        for place, record in enumerate(_records(runs, (each.tries[0] for each in listings))):
+            if room > 0:
+                kept[place, 0] = _texts(record)
+                room -= sum(map(len, kept[place, 0]))
+            yield _problem(packer, listings[place], record)
+
+    problems, listed = packer.blocks(rows(), share=0.6)
     places = [(p, t) for p in range(listed) for t in range(len(listings[p].tries))]
     if len(runs) == 1:  # A comparison needs both sides of a problem.
         # Mistakes are what people come to read, and a first attempt at each problem comes first.
         places.sort(key=lambda place: (listings[place[0]].tries[place[1]][1].correct, place[1]))
-    records = _records(runs, (listings[p].tries[t] for p, t in places))
-    texts = (
-        [*place, *map(packer.split, _texts(r))] for place, r in zip(places, records, strict=True)
-    )
+    others = _records(runs, (listings[p].tries[t] for p, t in places if (p, t) not in kept))
+    texts = ([*at, *map(packer.split, kept.get(at) or _texts(next(others)))] for at in places)
     replies, held = packer.blocks(texts, share=1)
     total, omissions = sum(len(each.tries) for each in listings), []
     if len(places) < total:

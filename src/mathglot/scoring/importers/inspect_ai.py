@@ -11,7 +11,7 @@ from typing import Any
 
 from mathglot.benchmarks import built_in
 from mathglot.benchmarks.problem import Problem
-from mathglot.checker.gold import gold_of
+from mathglot.checker.find.worked import gold_of
 from mathglot.errors import InputError
 from mathglot.files import chats
 from mathglot.files.objects import MAX_JSON_BYTES, whole_json

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from mathglot.benchmarks import Problem, built_in
-from mathglot.checker.gold import gold_of
+from mathglot.checker.find.worked import gold_of
 from mathglot.errors import InputError
 from mathglot.files.objects import columnar
 from mathglot.languages import language_code

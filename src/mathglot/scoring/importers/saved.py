@@ -9,7 +9,7 @@ from typing import Any
 
 from mathglot.benchmarks import Problem, built_in
 from mathglot.benchmarks.problem import Entry
-from mathglot.checker.gold import gold_of
+from mathglot.checker.find.worked import gold_of
 from mathglot.errors import InputError
 from mathglot.files.objects import Objects
 from mathglot.languages import language_code
