@@ -305,6 +305,6 @@ def test_a_truncated_attempt_makes_no_translation_suspect(cli, ending, suspects)
 def test_the_console_groups_warnings_and_ends_on_the_headlines(run):
     lines = run("a", "--dataset-args", '{"ladder": {"size": 80}}').out.splitlines()
     assert [line for line in lines if line.startswith("Warning")] == [
-        "Warning: The limit keeps 24 of 720 [Fresh], 24 of 240 [Ladder] problems."
+        "Warning: Fresh: The limit keeps 24 of 720 problems. Likewise Ladder (24 of 240)."
     ]
     assert [line.split()[0] for line in lines[-3:]] == ["Fresh", "Ladder", "Brackets"]

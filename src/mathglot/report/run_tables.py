@@ -99,7 +99,8 @@ def _score_notes(summary: Summary) -> Iterator[str]:
         )
     if summary.spread and summary.spread.range and summary.solved_in_every_language:
         yield (
-            f"Solved in every language, %: {percent(summary.solved_in_every_language)}. "
+            f"{percent(summary.solved_in_every_language).replace(' ', '% ', 1)} of the problems "
+            "are solved in every language. "
             f"{name_of(summary.spread.best)} is {summary.spread.range * 100:.1f} points above "
             f"{name_of(summary.spread.worst)}; the languages' standard deviation is "
             f"{summary.spread.standard_deviation * 100:.1f}."

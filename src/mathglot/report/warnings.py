@@ -44,7 +44,7 @@ def grouped(pairs: Iterable[tuple[str, str]]) -> list[str]:
 
 
 def _said_once(pairs: list[tuple[str, str]]) -> str:
-    """For example: The limit keeps 20 of 2,750 [MGSM], 5 of 1,205 [GSM1K] problems."""
+    """For example: MGSM: The limit keeps 20 of 2,750 problems. Likewise GSM1K (5 of 1,205)."""
     names, texts = zip(*pairs, strict=True)
     if len(set(texts)) == 1:
         return f"{listed(names, _MOST_NAMED)}: {texts[0]}"
@@ -55,5 +55,5 @@ def _said_once(pairs: list[tuple[str, str]]) -> str:
     start, end = differing[0], differing[-1] + 1
     start -= 2 * (start > 1 and words[0][start - 1] == "of")  # "3 of 220" stays together.
     end += 2 * (words[0][end : end + 1] == ["of"])
-    cases = [f"{' '.join(each[start:end])} [{who}]" for who, each in zip(names, words, strict=True)]
-    return " ".join([*words[0][:start], listed(cases, _MOST_NAMED), *words[0][end:]])
+    cases = [f"{who} ({' '.join(each[start:end])})" for who, each in zip(names, words, strict=True)]
+    return f"{names[0]}: {texts[0]} Likewise {listed(cases[1:], _MOST_NAMED)}."
