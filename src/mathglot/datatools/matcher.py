@@ -5,6 +5,7 @@ import re
 import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterable, KeysView
+from functools import cache
 from itertools import chain, permutations
 from typing import NamedTuple
 
@@ -105,23 +106,17 @@ class Matcher:
         translations = defaultdict(list)
         for problem in self._problems:
             translations[problem.item].append(problem)
-        self._by_gold: dict[str, list[_Item]] = defaultdict(list)
+        self._by_gold: dict[str, list[list[Problem]]] = defaultdict(list)
         for versions in translations.values():
-            first = next((each for each in versions if each.language == "en"), versions[0])
-            votes = Counter(number for each in versions for number in _numbers(each.question))
-            stated = tuple(n for n in _numbers(first.question) if 2 * votes[n] > len(versions))
-            in_words = (
-                f"{float(n):g}" for n in numbers_in(first.question, first.language) if n < 10**6
-            )
-            item = _Item(first, stated, frozenset([*votes, *in_words]), _formulas(first.question))
-            self._by_gold[_gold_key(first.answer)].append(item)
+            self._by_gold[_gold_key(_original(versions).answer)].append(versions)
+        # Reading a question's number words is slow, so it waits until a row has the same gold.
+        self._items = cache(lambda gold: list(map(_item, self._by_gold[gold])))
 
     def _translation(self, question: str, gold: str) -> Match | None:
         """Numbers, formulas and the gold outlast translation. Rare ones make it unlikely chance."""
-        items = self._by_gold.get(gold) if gold else None
-        if not items:
+        if not gold or gold not in self._by_gold:
             return None
-        numbers, formulas = _numbers(question), _formulas(question)
+        items, numbers, formulas = self._items(gold), _numbers(question), _formulas(question)
         bits, item = max(
             ((_evidence(item, numbers, formulas), item) for item in items), key=lambda pair: pair[0]
         )
@@ -136,6 +131,18 @@ class Matcher:
         what = [f"numbers ({', '.join(shared[:6])})"] * bool(shared)
         what += ["formulas"] * bool(formulas & item.formulas)
         return Match(item.problem, f"a translation: the same gold and {' and '.join(what)}")
+
+
+def _original(versions: list[Problem]) -> Problem:
+    return next((each for each in versions if each.language == "en"), versions[0])
+
+
+def _item(versions: list[Problem]) -> _Item:
+    first = _original(versions)
+    votes = Counter(number for each in versions for number in _numbers(each.question))
+    stated = tuple(n for n in _numbers(first.question) if 2 * votes[n] > len(versions))
+    in_words = (f"{float(n):g}" for n in numbers_in(first.question, first.language) if n < 10**6)
+    return _Item(first, stated, frozenset([*votes, *in_words]), _formulas(first.question))
 
 
 def _evidence(item: _Item, numbers: KeysView[str], formulas: frozenset[str]) -> float:
