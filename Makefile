@@ -2,9 +2,11 @@
 
 PYTHON ?= python3
 BIN := .venv/bin
-INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c constraints.txt
+INSTALL := -m pip install --quiet --disable-pip-version-check --no-compile -c constraints.txt
 
 export HF_HUB_DISABLE_TELEMETRY := 1
+# Compiling all of torch and the rest takes minutes, so each module is compiled when first imported.
+unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: demo test lint
 
@@ -24,13 +26,13 @@ lint: .venv/has-dev
 
 # One stamp for each extra, so that the demo does not wait for the test tools.
 .venv/has-%: pyproject.toml constraints.txt | $(BIN)/python
-	$(INSTALL) --editable ".[$*]"
+	$(BIN)/python $(INSTALL) --editable ".[$*]"
 	touch $@
 
 # verifiers and openreward need different versions of one library, so it has an environment apart.
 .venv/verifiers/ready: pyproject.toml | $(BIN)/python
 	$(PYTHON) -m venv $(@D)
-	$(@D)/bin/pip install --quiet --disable-pip-version-check --editable ".[verifiers]" uv
+	$(@D)/bin/python $(INSTALL) --editable ".[verifiers]" uv
 	touch $@
 
 $(BIN)/python:

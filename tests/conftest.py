@@ -17,6 +17,8 @@ os.environ.update(
     RAY_USAGE_STATS_ENABLED="0",
     DO_NOT_TRACK="1",
 )
+# Tests run side by side, and torch's threads spin while they wait for a core that another test has.
+os.environ["OMP_NUM_THREADS"] = "1"
 for name in ("MATHGLOT_API_KEY", "MATHGLOT_SERVER_KEY", "OPENAI_API_KEY", "OPENREWARD_API_KEY"):
     os.environ.pop(name, None)
 for name in ("MATHGLOT_DATA", "MATHGLOT_CASES", "MATHGLOT_SAMPLES"):
