@@ -16,6 +16,14 @@ def flagged(output):
     )
 
 
+def holding_only(data_dir, *names):
+    """An audit looks for overlap with every benchmark at hand, which takes seconds for each."""
+    Path("data").mkdir()
+    for name in names:
+        Path("data", name).symlink_to(data_dir / name)
+    return "--data-dir", "data"
+
+
 def test_an_export_feeds_both_trainers(cli):
     for name in ("train.parquet", "train.jsonl"):
         result = cli("data", "export", "fresh", "--split", "train", "--size", 8, "--output", name)
@@ -61,7 +69,9 @@ def test_the_audit_of_a_users_file(cli):
 
 
 def test_the_audit_finds_polymaths_broken_questions(cli, data_dir):
-    output = cli("data", "audit", "polymath", "--all").out
+    output = cli(
+        "data", "audit", "polymath", "--all", *holding_only(data_dir, "polymath", "mgsm")
+    ).out
     known = {"high-ms-112", "top-id-63", "high-zh-54", "medium-sw-19", "medium-bn-80"}
     assert known | {"high-te-88", "high-te-33"} <= flagged(output)
     assert len(flagged(output)) < 120
@@ -75,5 +85,5 @@ def test_the_audits_mgsm_flags_lean_towards_what_rev2_changed(cli, data_dir, sam
     changed = {
         f"mgsm-{code}-{number - 1}" for code, numbers in listed.items() for number in numbers
     }
-    flags = flagged(cli("data", "audit", "mgsm", "--all").out)
+    flags = flagged(cli("data", "audit", "mgsm", "--all", *holding_only(data_dir, "mgsm")).out)
     assert len(flags & changed) / len(flags) > 2 * len(changed) / 2750

@@ -73,8 +73,8 @@ def solutions(equation):
 
 
 def of_roots(polynomial, target):
-    roots = sympy.Poly(parsed(polynomial).doit(), x).all_roots()
-    values = {Symbol(name): root.evalf(20) for name, root in zip("abc", roots, strict=False)}
+    roots = sympy.Poly(parsed(polynomial).doit(), x).nroots(n=30, maxsteps=200)
+    values = dict(zip(sympy.symbols("a b c"), roots, strict=False))
     return sympy.re(parsed(target).subs(values).doit().expand())
 
 

@@ -136,6 +136,8 @@ def _odd_lengths(problems: Sequence[Problem]) -> Iterator[tuple[Problem, str]]:
 
 def _different_numbers(problems: Sequence[Problem]) -> Iterator[tuple[Problem, str]]:
     for item in _translations(problems):
+        if len({frozenset(_DIGITS.findall(problem.question)) for problem in item}) == 1:
+            continue  # Their digits agree, so the slow reading of their words would find nothing.
         stated = [_quantities(problem) for problem in item]
         votes = Counter(number for numbers, _ in stated for number in numbers)
         in_digits = Counter(number for _, numbers in stated for number in numbers)

@@ -150,7 +150,7 @@ def _evidence(item: _Item, numbers: KeysView[str], formulas: frozenset[str]) -> 
     kept = [number for number in item.stated if number in numbers]
     is_reordered = kept != [number for number in numbers if number in kept]
     return (
-        sum(map(_bits, numbers & item.possible))
+        math.fsum(map(_bits, numbers & item.possible))  # The same in any order, so ties hold.
         + 9 * len(formulas & item.formulas)
         - 4 * len(item.formulas - formulas)
         - 8 * bool(formulas and not item.formulas)
