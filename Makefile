@@ -2,10 +2,10 @@
 
 PYTHON ?= python3
 BIN := .venv/bin
-INSTALL := -m pip install --quiet --disable-pip-version-check --no-compile -c constraints.txt
+INSTALL := $(BIN)/uv pip install --quiet --constraints constraints.txt
 
 export HF_HUB_DISABLE_TELEMETRY := 1
-# Compiling all of torch and the rest takes minutes, so each module is compiled when first imported.
+# Compiling all that is installed takes minutes, so each module is compiled when first imported.
 unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: demo test lint
@@ -25,15 +25,17 @@ lint: .venv/has-dev
 	$(BIN)/lint-imports
 
 # One stamp for each extra, so that the demo does not wait for the test tools.
-.venv/has-%: pyproject.toml constraints.txt | $(BIN)/python
-	$(BIN)/python $(INSTALL) --editable ".[$*]"
+.venv/has-%: pyproject.toml constraints.txt | $(BIN)/uv
+	$(INSTALL) --python $(BIN)/python --editable ".[$*]"
 	touch $@
 
 # verifiers and openreward need different versions of one library, so it has an environment apart.
-.venv/verifiers/ready: pyproject.toml | $(BIN)/python
-	$(PYTHON) -m venv $(@D)
-	$(@D)/bin/python $(INSTALL) --editable ".[verifiers]" uv
+.venv/verifiers/ready: pyproject.toml | $(BIN)/uv
+	$(PYTHON) -m venv --without-pip $(@D)
+	$(INSTALL) --python $(@D)/bin/python --editable ".[verifiers]" uv
 	touch $@
 
-$(BIN)/python:
+# uv saves minutes on the rest, but torch is left to pip, whose settings may choose a build of it.
+$(BIN)/uv:
 	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --disable-pip-version-check --no-compile -c constraints.txt torch uv
