@@ -37,6 +37,7 @@ COSTLY = {
     "loop-final-answer": ("18", "The final answer is the final answer, which " * 3800, False),
     "loop-box-correct": ("18", "So the total is $\\boxed{18}$.\n" * 5500, True),
     "loop-open-box": ("18", r"\boxed{" * 20_000, False),
+    "open-boxes-then-prose": ("x>1", r"\boxed{" * 20 + "and so on " * 19_000, False),
     "loop-open-display": ("18", r"Then \[ x = y + " * 10_000, False),
     "loop-arithmetic": ("18", "We add " + "1 + 2 + " * 20_000 + "and so on", False),
     "loop-chinese-then-box": ("18", "等一下，让我再算一遍。" * 5000 + r"\boxed{18}", True),

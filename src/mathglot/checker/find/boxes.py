@@ -8,7 +8,7 @@ from mathglot.checker.limits import Budget, Refusal
 from mathglot.checker.spans import DIGIT
 
 _OPENING = re.compile(r"\\(?:boxed|fbox|framebox)(?![a-zA-Z])\s{0,9}")
-_BRACE = re.compile(r"\\[\\{}]|[{}]")
+_BRACE = re.compile(r"\\[\\{}]|\{|\}")  # Each branch starts on a literal, which is quick to find.
 _FLAT = re.compile(r"\{([^{}\\]*+)\}")
 _UNBRACED = re.compile(r"[^\s$]{1,80}?(?=\.?(?:[\s$]|\\[)\]]|$))")
 _PLACEHOLDER = re.compile(r"(?:\\text\s*\{)?[\s.…?]*(?:\\[lc]?dots|(?:your |final )*answer)?[\s}]*")
